@@ -1,0 +1,26 @@
+"""The ``downdip`` command. Each subcommand parses, calls one API function and prints.
+
+Subcommands import the API inside their bodies, so that ``--help`` loads nothing heavy.
+"""
+
+from typing import Any
+
+import click
+
+from downdip.cli.console import REFUSED
+from downdip.runtime.errors import InputError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(REFUSED)
+
+
+@click.group(cls=_Commands, commands=[])
+@click.version_option(package_name="downdip")
+def main() -> None:
+    """Geosteering and seismic modelling."""

@@ -1,0 +1,1 @@
+"""Plumbing shared by both halves: errors, atomic writes, executors."""

@@ -1,0 +1,112 @@
+"""One way to run many independent tasks: in this process, on local cores, or on a Dask cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from downdip.runtime.errors import InputError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
+"""Told the number of tasks done and the number in all."""
+
+_Submit = Callable[[Any], Future[Any]]
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"
+)
+_TASKS_AHEAD_PER_WORKER = 8
+_worker: dict[str, Callable[[Any], Any]] = {}
+
+
+def run_tasks(
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    *,
+    total: int,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Result]:
+    """Yield ``function(task)`` for each of ``total`` tasks, in order.
+
+    ``function`` travels to each worker once, so large shared data belongs in a
+    ``functools.partial``. Tasks are drawn only a few ahead of the results, which bounds memory.
+    ``jobs`` defaults to every core; ``scheduler`` is a Dask scheduler's address.
+    """
+    workers = min(count_jobs(jobs), total)
+    results: Iterable[Result]
+    if scheduler is None and workers <= 1:
+        results = map(function, tasks)
+    else:
+        results = _run_elsewhere(function, tasks, workers, scheduler)
+    for done, result in enumerate(results, start=1):
+        if progress:
+            progress(done, total)
+        yield result
+
+
+def count_jobs(jobs: int | None) -> int:
+    """The number of cores to use: ``jobs``, or all that this process may have."""
+    from loky import cpu_count
+
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs is {jobs}. Give 1 or more.")
+    return jobs or cpu_count()
+
+
+def _run_elsewhere(
+    function: Callable[[Task], Result], tasks: Iterable[Task], jobs: int, scheduler: str | None
+) -> Iterator[Result]:
+    pool = _cluster(function, scheduler) if scheduler else _local_cores(function, jobs)
+    with pool as (submit, workers):
+        pending: deque[Future[Result]] = deque()
+        for task in tasks:
+            pending.append(submit(task))
+            if len(pending) >= _TASKS_AHEAD_PER_WORKER * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def _local_cores(function: Callable[[Any], Any], jobs: int) -> Iterator[tuple[_Submit, int]]:
+    # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in the caller's script.
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(jobs, initializer=_install, initargs=(function,), env=_ONE_THREAD)
+    try:
+        yield (lambda task: pool.submit(_call_installed, task)), jobs
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _install(function: Callable[[Any], Any]) -> None:
+    _worker["function"] = function
+
+
+def _call_installed(task: Any) -> Any:
+    return _worker["function"](task)
+
+
+@contextmanager
+def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[tuple[_Submit, int]]:
+    import operator
+
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask. Run: pip install ".[cluster]"') from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
+        ) from None
+    with client:
+        # Submitted rather than scattered, so that it survives the loss of a worker.
+        shared = client.submit(lambda: function, pure=False)
+        threads = max(sum(client.nthreads().values()), 1)
+        yield (lambda task: client.submit(operator.call, shared, task, pure=False)), threads

@@ -1,0 +1,1 @@
+"""Geosteering: where a horizontal well sits in the rock column."""

@@ -1,0 +1,1 @@
+"""Readers and writers. Units, datums and signs are settled here."""

@@ -1,0 +1,1 @@
+"""What GR to expect at each TVT: the tie-in, calibration and reference logs."""

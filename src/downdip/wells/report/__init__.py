@@ -1,0 +1,1 @@
+"""The steering report: one prepared view, drawn as HTML and as PDF."""

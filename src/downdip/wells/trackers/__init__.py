@@ -1,0 +1,1 @@
+"""Methods that follow TVT along the hole."""

@@ -1,0 +1,66 @@
+"""A well as the methods see it, and, apart from it, a well with its answer.
+
+Lengths are in feet and GR in API units. Z is an elevation and grows upward; TVT is a typewell
+depth and grows downward. TVT + Z is therefore the elevation of the beds plus a constant, called
+the *surface*, and *dip* is its rise per foot of hole.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+
+
+@dataclass(frozen=True, eq=False)
+class Typewell:
+    """The reference log: finite GR on strictly increasing TVT, and the TVT of named tops."""
+
+    tvt: Floats
+    gr: Floats
+    name: str = ""
+    tops: Mapping[str, float] = field(default_factory=dict)
+
+    def gr_at(self, tvt: Floats) -> Floats:
+        """GR at each TVT, held constant beyond the ends of the log."""
+        return np.interp(tvt, self.tvt, self.gr)
+
+
+@dataclass(frozen=True, eq=False)
+class Well:
+    """What is known of a well before it is interpreted. It cannot hold the answer.
+
+    The arrays have one value a row. ``md`` increases strictly, at any step. ``gr`` is NaN where
+    it is missing. ``known_tvt`` is NaN where TVT is to be found: its leading run of values is the
+    *heel*, and any later value is a pin. ``known_sd`` is the uncertainty of the heel's last TVT.
+    """
+
+    name: str
+    md: Floats
+    x: Floats
+    y: Floats
+    z: Floats
+    gr: Floats
+    known_tvt: Floats
+    typewell: Typewell
+    known_sd: float = 0.0
+
+    @property
+    def heel_rows(self) -> int:
+        """The number of leading rows whose TVT is known."""
+        unknown = np.isnan(self.known_tvt)
+        return int(unknown.argmax()) if unknown.any() else len(unknown)
+
+
+@dataclass(frozen=True, eq=False)
+class InterpretedWell:
+    """A well with TVT on every row. Only training, scoring and offset wells take this type.
+
+    ``top_elevations`` holds the Z of named formation tops above or below each row.
+    """
+
+    well: Well
+    tvt: Floats
+    top_elevations: Mapping[str, Floats] = field(default_factory=dict)
