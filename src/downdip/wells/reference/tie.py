@@ -1,0 +1,223 @@
+"""The tie-in: give a well with no known TVT a heel, from its curve section or the user's ties."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
+
+from downdip.runtime.errors import InputError
+from downdip.wells.interpretation import Header, TieSummary
+from downdip.wells.reference.tie_logs import Curve
+from downdip.wells.reference.tie_manual import anchors, place_ties, span_text, tie_option
+from downdip.wells.reference.tie_search import Match, refine, search
+from downdip.wells.well import Floats, Typewell, Well
+
+LEAD_NEEDED = 20.0
+"""The log odds by which a match must beat chance and every rival."""
+_LEAD_NEEDED_WITH_TIES = 8.0
+_HANDOVER_INCLINATION = 78.0
+_KICK_OFF_INCLINATION = 3.0
+_ABOVE_KICK_OFF = 200.0
+_LONGEST_CURVE = 3000.0
+"""Only this many vertical feet above the handover are correlated."""
+_SHORTEST_CURVE = 40.0
+_LONGEST_TYPEWELL = 40_000.0
+_TRUSTED_SD = 4.0
+_PICK_SD = 1.0
+"""The error of a pick itself, in feet: two logs of one bed never agree exactly."""
+_UNTIED_VARIANCE = 0.3
+"""What the shift's variance gains per foot of hole where nothing is correlated."""
+_DISAGREEMENT = 10.0
+_SD_TO_P90 = 1.2816
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    """A well that is ready for a tracker.
+
+    ``well`` begins at row ``first_row`` of the well that was given. ``p10`` and ``p90`` bound the
+    TVT of each row of its heel.
+    """
+
+    well: Well
+    first_row: int
+    p10: Floats
+    p90: Floats
+    summary: TieSummary
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Heel:
+    """TVT and its band on consecutive rows from ``first_row``."""
+
+    first_row: int
+    tvt: Floats
+    p10: Floats
+    p90: Floats
+
+
+def tie_in(
+    well: Well, ties: Iterable[tuple[float, float]] = (), *, header: Header | None = None
+) -> Tie:
+    """Correlate the vertical and curve section with the typewell, and fill in the heel.
+
+    ``ties`` are (MD, TVT) in feet. Those in the curve constrain the correlation, later ones become
+    pins, and if the curve cannot be correlated they start the well. ``header`` gives the units
+    for messages. Raises InputError if there are no ties and no single convincing match.
+    """
+    header = header or Header()
+    if np.ptp(well.typewell.tvt) > _LONGEST_TYPEWELL:
+        raise InputError(
+            f"The typewell runs from {span_text(well.typewell.tvt, header.typewell_unit)}, "
+            "which is longer than any well. Check its depths and their unit."
+        )
+    pins = place_ties(well, ties, header)
+    rows = _curve_rows(well, pins)
+    curve = Curve.of(well, rows)
+    logged = curve.depth[np.isfinite(curve.gr)]
+    usable = len(logged) > 0 and np.ptp(logged) >= _SHORTEST_CURVE
+    free = search(curve, well.typewell) if usable else None
+
+    if np.isnan(pins).all():
+        if free is None or free.lead < LEAD_NEEDED:
+            raise InputError(_refusal(free, well.md[rows][-1], header))
+        return _hand_over(well, _correlate(well, rows, free, pins), pins, notes=[])
+
+    notes = _disagreements(well, rows, free, pins, header) if free else []
+    held = search(curve, well.typewell, anchors(well, pins, rows.stop - 1)) if usable else None
+    if held and held.lead >= _LEAD_NEEDED_WITH_TIES:
+        return _hand_over(well, _correlate(well, rows, held, pins), pins, notes)
+    notes.append("No curve section could be correlated, so the tie-in rests on --tie alone.")
+    return _hand_over(well, _follow_ties(well, rows, pins), pins, notes)
+
+
+def _inclination(well: Well) -> Floats:
+    """Degrees from vertical, over enough hole that rounded depths do not matter."""
+    ends = np.clip([well.md - 10, well.md + 10], well.md[0], well.md[-1])
+    above, below = np.interp(ends, well.md, well.z)
+    return np.degrees(np.arccos(np.clip((above - below) / (ends[1] - ends[0]), -1, 1)))
+
+
+def _curve_rows(well: Well, pins: Floats) -> slice:
+    """The rows to correlate: at least one, down to where the hole has nearly flattened."""
+    flat = _inclination(well) >= _HANDOVER_INCLINATION
+    stop = max(int(flat.argmax()), 1) if flat.any() else len(flat)
+    wanted = (well.z - well.z[stop - 1] < _LONGEST_CURVE) | np.isfinite(pins)
+    return slice(int(wanted.argmax()), stop)
+
+
+def _start_row(well: Well, rows: slice, wanted: NDArray[np.bool]) -> int:
+    """The first of ``rows`` that is ``wanted`` or that is near enough to the kick-off."""
+    md = well.md[rows]
+    vertical = md[_inclination(well)[rows] < _KICK_OFF_INCLINATION]
+    kick_off = vertical.max(initial=md[0])
+    return rows.start + int((wanted | (md > kick_off - _ABOVE_KICK_OFF + 0.01)).argmax())
+
+
+def _refusal(match: Match | None, last_md: float, header: Header) -> str:
+    if match is None:
+        return (
+            "The log has too little GR above the lateral to tie in automatically. Give the log of "
+            "the curve section too, or name one point that you trust with --tie MD=TVT."
+        )
+    if match.rival_evidence >= LEAD_NEEDED:
+        return (
+            "The curve section fits the typewell about equally well in two places. Choose with "
+            f"{tie_option(last_md, match.shift[-1], header)} or "
+            f"{tie_option(last_md, match.rival_shift, header)}, or give a tie of your own."
+        )
+    return (
+        "The GR of the curve section fits nowhere in the typewell: the typewell may be the wrong "
+        "one or in another depth unit, or either log too short or featureless. Check the "
+        "typewell, or name one point that you trust with --tie MD=TVT."
+    )
+
+
+def _matched_tvt(well: Well, rows: slice, match: Match) -> Floats:
+    depth = Curve.of(well, rows).depth
+    return depth + np.interp(depth, match.depth, match.shift)
+
+
+def _disagreements(well: Well, rows: slice, free: Match, pins: Floats, header: Header) -> list[str]:
+    """A note for each tie that a convincing match of the GR alone would put elsewhere."""
+    md, tvt, tied = well.md[rows], _matched_tvt(well, rows, free), pins[rows]
+    return [
+        f"{tie_option(md[row], tied[row], header)} was honoured, but the GR alone points to "
+        f"{tie_option(md[row], tvt[row], header)}."
+        for row in np.flatnonzero(np.abs(tvt - tied) > _DISAGREEMENT)
+        if free.lead >= LEAD_NEEDED
+    ]
+
+
+def _correlate(well: Well, rows: slice, match: Match, pins: Floats) -> _Heel:
+    """The heel that a match gives, down to the last row that it fixes well enough."""
+    typewell = well.typewell
+    overlapping = _matched_tvt(well, rows, match) >= typewell.tvt[0]
+    rows = slice(_start_row(well, rows, overlapping | np.isfinite(pins[rows])), rows.stop)
+    curve = Curve.of(well, rows)
+    posterior = refine(curve, typewell, match, anchors(well, pins, rows.stop - 1))
+    low, shift, high = (
+        np.interp(curve.depth, posterior.md, posterior.quantile(level) - posterior.md)
+        for level in (0.1, 0.5, 0.9)
+    )
+    # The median moves in small jumps, which a tracker would take for changes of dip.
+    evened = uniform_filter1d(posterior.quantile(0.5) - posterior.md, 9, mode="nearest")
+    tvt = curve.depth + np.interp(curve.depth, posterior.md, evened)
+    above, below = np.hypot([shift - low, high - shift], _SD_TO_P90 * _PICK_SD)
+
+    tied = np.flatnonzero(np.isfinite(pins[rows]))
+    if len(tied):
+        md = well.md[rows]
+        nearness = np.exp(-_distance_to(md, md[tied]) / 50)
+        tvt += nearness * np.interp(md, md[tied], (pins[rows] - tvt)[tied])
+    sd = (above + below) / (2 * _SD_TO_P90)
+    trusted = (sd <= max(_TRUSTED_SD, 1.5 * sd.min())) & (tvt <= typewell.tvt[-1])
+    trusted[tied] = True
+    kept = slice(np.flatnonzero(trusted).max(initial=0) + 1)
+    return _Heel(rows.start, tvt[kept], (tvt - above)[kept], (tvt + below)[kept])
+
+
+def _follow_ties(well: Well, rows: slice, pins: Floats) -> _Heel:
+    """The heel that the ties in the curve give with level beds, or else the first tie alone."""
+    tied = np.flatnonzero(np.isfinite(pins[: rows.stop]))
+    if len(tied):
+        heel = slice(_start_row(well, rows, np.isfinite(pins[rows])), tied[-1] + 1)
+    else:
+        tied = np.flatnonzero(np.isfinite(pins))[:1]
+        heel = slice(int(tied[0]), tied[0] + 1)
+    md = well.md[heel]
+    tvt = np.interp(md, well.md[tied], (pins + well.z)[tied]) - well.z[heel]
+    sd = np.sqrt(_PICK_SD**2 + _UNTIED_VARIANCE * _distance_to(md, well.md[tied]))
+    return _Heel(heel.start, tvt, tvt - _SD_TO_P90 * sd, tvt + _SD_TO_P90 * sd)
+
+
+def _distance_to(md: Floats, marks: Floats) -> Floats:
+    return np.abs(md[:, None] - marks).min(axis=1)
+
+
+def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
+    rows = slice(heel.first_row, None)
+    known_tvt = np.append(heel.tvt, pins[rows][len(heel.tvt) :])
+    sd = float(heel.p90[-1] - heel.p10[-1]) / (2 * _SD_TO_P90)
+    cropped = {name: getattr(well, name)[rows] for name in ("md", "x", "y", "z", "gr")}
+    tied = replace(well, known_tvt=known_tvt, known_sd=sd, **cropped)
+    summary = TieSummary(
+        md=float(tied.md[len(heel.tvt) - 1]),
+        tvt=float(heel.tvt[-1]),
+        sd=sd,
+        correlation=_correlation(tied.gr[: len(heel.tvt)], heel.tvt, well.typewell),
+        automatic=bool(np.isnan(pins).all()),
+    )
+    return Tie(tied, heel.first_row, heel.p10, heel.p90, summary, tuple(notes))
+
+
+def _correlation(gr: Floats, tvt: Floats, typewell: Typewell) -> float:
+    """Of the heel's GR with the typewell's at its TVT; zero if there is nothing to compare."""
+    reference = np.interp(tvt, typewell.tvt, typewell.gr, left=np.nan, right=np.nan)
+    both = np.array([gr, reference])[:, np.isfinite(gr + reference)]
+    if both.shape[1] < 3 or np.ptp(both, axis=1).min() == 0:
+        return 0.0
+    return float(np.corrcoef(both)[0, 1])
