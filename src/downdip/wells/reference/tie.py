@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter1d
 
 from downdip.runtime.errors import InputError
 from downdip.wells.interpretation import Header, TieSummary
@@ -14,8 +13,6 @@ from downdip.wells.reference.tie_manual import anchors, place_ties, span_text, t
 from downdip.wells.reference.tie_search import Match, refine, search
 from downdip.wells.well import Floats, Typewell, Well
 
-LEAD_NEEDED = 20.0
-"""The log odds by which a match must beat chance and every rival."""
 _LEAD_NEEDED_WITH_TIES = 8.0
 _HANDOVER_INCLINATION = 78.0
 _KICK_OFF_INCLINATION = 3.0
@@ -30,6 +27,7 @@ _PICK_SD = 1.0
 _UNTIED_VARIANCE = 0.3
 """What the shift's variance gains per foot of hole where nothing is correlated."""
 _DISAGREEMENT = 10.0
+_TYPEWELL_END = 5.0
 _SD_TO_P90 = 1.2816
 
 
@@ -82,7 +80,7 @@ def tie_in(
     free = search(curve, well.typewell) if usable else None
 
     if np.isnan(pins).all():
-        if free is None or free.lead < LEAD_NEEDED:
+        if free is None or not free.convincing:
             raise InputError(_refusal(free, well.md[rows][-1], header))
         return _hand_over(well, _correlate(well, rows, free, pins), pins, notes=[])
 
@@ -123,7 +121,7 @@ def _refusal(match: Match | None, last_md: float, header: Header) -> str:
             "The log has too little GR above the lateral to tie in automatically. Give the log of "
             "the curve section too, or name one point that you trust with --tie MD=TVT."
         )
-    if match.rival_evidence >= LEAD_NEEDED:
+    if match.rival_evidence >= 2 * match.lead_needed:
         return (
             "The curve section fits the typewell about equally well in two places. Choose with "
             f"{tie_option(last_md, match.shift[-1], header)} or "
@@ -148,7 +146,7 @@ def _disagreements(well: Well, rows: slice, free: Match, pins: Floats, header: H
         f"{tie_option(md[row], tied[row], header)} was honoured, but the GR alone points to "
         f"{tie_option(md[row], tvt[row], header)}."
         for row in np.flatnonzero(np.abs(tvt - tied) > _DISAGREEMENT)
-        if free.lead >= LEAD_NEEDED
+        if free.convincing
     ]
 
 
@@ -163,9 +161,7 @@ def _correlate(well: Well, rows: slice, match: Match, pins: Floats) -> _Heel:
         np.interp(curve.depth, posterior.md, posterior.quantile(level) - posterior.md)
         for level in (0.1, 0.5, 0.9)
     )
-    # The median moves in small jumps, which a tracker would take for changes of dip.
-    evened = uniform_filter1d(posterior.quantile(0.5) - posterior.md, 9, mode="nearest")
-    tvt = curve.depth + np.interp(curve.depth, posterior.md, evened)
+    tvt = curve.depth + shift
     above, below = np.hypot([shift - low, high - shift], _SD_TO_P90 * _PICK_SD)
 
     tied = np.flatnonzero(np.isfinite(pins[rows]))
@@ -204,6 +200,11 @@ def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
     sd = float(heel.p90[-1] - heel.p10[-1]) / (2 * _SD_TO_P90)
     cropped = {name: getattr(well, name)[rows] for name in ("md", "x", "y", "z", "gr")}
     tied = replace(well, known_tvt=known_tvt, known_sd=sd, **cropped)
+    if well.typewell.tvt[-1] - heel.tvt[-1] < _TYPEWELL_END:
+        notes.append(
+            "The hole reaches the bottom of the typewell where the tie-in ends, so the GR below "
+            "has nothing to be compared with. Give a deeper typewell."
+        )
     summary = TieSummary(
         md=float(tied.md[len(heel.tvt) - 1]),
         tvt=float(heel.tvt[-1]),

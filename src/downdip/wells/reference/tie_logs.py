@@ -11,11 +11,8 @@ _BED = 2.5
 """Both logs are averaged over this many vertical feet, so that neither is the sharper."""
 _GAP = 6.2
 """Samples further apart than this, in vertical feet, have a gap between them."""
-_MEAN_MEMORY = 10.0
-_SPREAD_MEMORY = 30.0
 _RESEMBLANCE = 0.8
 """The slope of one normalised log on the other where they match."""
-_SCATTER = 1.0
 _FREEDOM = 4
 
 
@@ -38,6 +35,20 @@ class Curve:
         return cls(depth - depth[-1], distance_away(well)[rows], well.gr[rows])
 
 
+@dataclass(frozen=True)
+class Scale:
+    """How closely the logs are read: every ``step`` feet, at shifts ``cell`` feet apart.
+
+    Beds much thicker than ``memory`` count only by their edges. ``weight`` is the share of an
+    independent sample that one vertical foot is worth.
+    """
+
+    step: float
+    cell: float
+    memory: float
+    weight: float
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """How well the curve at each ``depth`` fits the typewell at each ``shift``.
@@ -57,23 +68,15 @@ def distance_away(well: Well) -> Floats:
 
 
 def compare(
-    curve: Curve,
-    typewell: Typewell,
-    shifts: tuple[float, float],
-    *,
-    step: float,
-    cell: float,
-    weight: float,
+    curve: Curve, typewell: Typewell, shifts: tuple[float, float], scale: Scale
 ) -> Comparison:
-    """Compare the logs every ``step`` feet, at shifts ``cell`` apart between the two ``shifts``.
-
-    ``weight`` is the share of an independent sample that one vertical foot is worth.
-    """
+    """Compare the logs at every step of the curve and every cell between the two ``shifts``."""
+    step, cell = scale.step, scale.cell
     top = typewell.tvt[0]
     depth = -_spaced(-curve.depth[0], step)[::-1]
     tvt = top + _spaced(typewell.tvt[-1] - top, cell)
-    lateral = _normalise(_average(curve.depth, curve.gr, depth), step).astype(np.float32)
-    reference = _normalise(_average(typewell.tvt, typewell.gr, tvt), cell).astype(np.float32)
+    lateral = _normalise(_average(curve.depth, curve.gr, depth), scale.memory / step)
+    reference = _normalise(_average(typewell.tvt, typewell.gr, tvt), scale.memory / cell)
 
     first, last = (round((shift - top) / cell) for shift in shifts)
     stride = round(step / cell)
@@ -83,8 +86,8 @@ def compare(
     opposite = sliding_window_view(padded, last - first + 1)[::stride]
 
     typical = np.quantile(np.nan_to_num(reference), np.linspace(0.01, 0.99, 50))
-    likelihood = _fit(lateral, opposite, weight * step)
-    likelihood /= _fit(lateral, typical, weight * step).mean(axis=1, keepdims=True)
+    likelihood = _fit(lateral, opposite, scale.weight * step)
+    likelihood /= _fit(lateral, typical, scale.weight * step).mean(axis=1, keepdims=True)
     likelihood[np.isnan(likelihood)] = 1
     return Comparison(depth, top + cell * np.arange(first, last + 1), likelihood)
 
@@ -95,9 +98,8 @@ def _spaced(length: float, step: float) -> Floats:
 
 
 def _fit(lateral: Floats, reference: Floats, weight: float) -> Floats:
-    """A tempered Student-t density of each lateral value (rows) given the reference values."""
+    """A tempered Student-t density (scale 0.5) of each lateral value (rows) given the reference values."""
     misfit = (lateral[:, None] - _RESEMBLANCE * reference) ** 2
-    misfit /= _SCATTER**2
     misfit += 1
     misfit **= -weight * (_FREEDOM + 1) / 2
     return misfit
@@ -122,7 +124,7 @@ def _average(depth: Floats, gr: Floats, centres: Floats) -> Floats:
     return within_bed(spacing * (gr[1:] + gr[:-1]) / 2) / thickness
 
 
-def _normalise(gr: Floats, step: float) -> Floats:
+def _normalise(gr: Floats, memory: float) -> Floats:
     """GR about its local mean, in units of its local spread; all NaN if it is constant."""
     logged = gr[np.isfinite(gr)]
     if len(logged) < 2 or np.ptp(logged) <= 1e-6 * np.abs(logged).max():
@@ -130,10 +132,10 @@ def _normalise(gr: Floats, step: float) -> Floats:
     # Hot shales read very differently from tool to tool, so their height is damped.
     middle = np.median(logged)
     damped = np.arcsinh((gr - middle) / (2 * np.abs(logged - middle).mean()))
-    detail = damped - _mean_above(damped, _MEAN_MEMORY / step)
-    local = _mean_above(detail**2, _SPREAD_MEMORY / step)
+    detail = damped - _mean_above(damped, memory)
+    local = _mean_above(detail**2, 3 * memory)
     # A share of the whole log's spread keeps the noise of quiet beds from being blown up.
-    return detail / np.sqrt((2 * local + np.nanmean(detail**2)) / 3)
+    return (detail / np.sqrt((2 * local + np.nanmean(detail**2)) / 3)).astype(np.float32)
 
 
 def _mean_above(values: Floats, memory: float) -> Floats:

@@ -9,14 +9,11 @@ from numpy.typing import NDArray
 
 from downdip.wells.estimate import Posterior
 from downdip.wells.reference.tie_kernels import filter_shifts, smooth_shifts
-from downdip.wells.reference.tie_logs import Comparison, Curve, compare
+from downdip.wells.reference.tie_logs import Comparison, Curve, Scale, compare
 from downdip.wells.well import Floats, Typewell
 
-_COARSE = 2.0
-_FINE_STEP = 1.0
-_FINE_CELL = 0.5
-_SEARCH_WEIGHT = 0.3
-_FINE_WEIGHT = 0.25
+_COARSE = Scale(step=2.0, cell=2.0, memory=10.0, weight=0.3)
+_FINE = Scale(step=1.0, cell=0.5, memory=25.0, weight=0.35)
 _SAME_MATCH = 15.0
 """Shifts closer than this, in feet, belong to one match rather than to rivals."""
 _FINE_REACH = 50.0
@@ -35,8 +32,12 @@ class Wander:
 
 
 _SEARCH_WANDER = Wander(down=0.1, away=0.07, jump=2.0)
-_FINE_WANDERS = (Wander(down=0.03, away=0.02, jump=0.7), Wander(down=0.3, away=0.05, jump=1.5))
-"""Beds that keep their thickness, and beds that do not. The logs decide between them."""
+_FINE_WANDERS = (
+    Wander(down=0.03, away=0.02, jump=0.7),
+    Wander(down=0.3, away=0.05, jump=1.5),
+    Wander(down=1.0, away=0.1, jump=2.5),
+)
+"""From beds that keep their thickness to beds that pinch out. The logs decide among them."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Match:
     """The best ``shift`` at each ``depth``.
 
     ``evidence`` is its log odds against no match at all. ``rival_evidence`` is the same for every
-    other shift, the best of which ends on ``rival_shift``.
+    other shift, the best of which ends on ``rival_shift``. ``overlap`` is the thickness over
+    which both logs have GR.
     """
 
     depth: Floats
@@ -62,11 +64,22 @@ class Match:
     evidence: float
     rival_evidence: float
     rival_shift: float
+    overlap: float
 
     @property
     def lead(self) -> float:
         """The log odds by which the match beats both its rivals and chance."""
         return self.evidence - max(self.rival_evidence, 0)
+
+    @property
+    def lead_needed(self) -> float:
+        """The lead that unrelated logs seldom reach. More overlap gives them more chances."""
+        return 12 + 0.018 * self.overlap
+
+    @property
+    def convincing(self) -> bool:
+        """Whether the match can be used without a tie from the user."""
+        return self.lead >= self.lead_needed
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,23 +99,26 @@ class _Moves:
 def search(curve: Curve, typewell: Typewell, anchors: Sequence[Anchor] = ()) -> Match:
     """Try every shift at which the logs overlap, and weigh the best against the rest."""
     shifts = typewell.tvt[0], typewell.tvt[-1] - curve.depth[0]
-    compared = compare(curve, typewell, shifts, step=_COARSE, cell=_COARSE, weight=_SEARCH_WEIGHT)
+    compared = compare(curve, typewell, shifts, _COARSE)
     away = np.interp(compared.depth, curve.depth, curve.away)
-    moves = _moves(away, _SEARCH_WANDER, step=_COARSE, cell=_COARSE)
+    moves = _moves(away, _SEARCH_WANDER, _COARSE)
     likelihood, belief = compared.likelihood, np.empty(compared.likelihood.shape)
     by_chance = np.log(len(compared.shift))
     if anchors:
-        allowed = _allowed(compared, away, anchors, _COARSE)
+        allowed = _allowed(compared, away, anchors, _COARSE.cell)
         by_chance = moves.filter(allowed, belief)
         likelihood *= allowed
 
     evidence = moves.filter(likelihood, belief) - by_chance
     moves.smooth(likelihood, belief)
-    best = compared.shift[belief.argmax(axis=1)]
+    cells = belief.argmax(axis=1)
+    best = compared.shift[cells]
+    overlap = _COARSE.step * int(np.count_nonzero(likelihood[np.arange(len(cells)), cells] != 1))
     for row, shift in zip(likelihood, best, strict=True):
         row[np.abs(compared.shift - shift) < _SAME_MATCH] = 0
     rival = moves.filter(likelihood, belief) - by_chance
-    return Match(compared.depth, best, evidence, rival, compared.shift[belief[-1].argmax()])
+    rival_shift = compared.shift[belief[-1].argmax()]
+    return Match(compared.depth, best, evidence, rival, rival_shift, overlap)
 
 
 def refine(
@@ -112,35 +128,28 @@ def refine(
 
     Its columns are placed by the curve's depth rather than by MD.
     """
-    guide = match.shift[match.depth > curve.depth[0] - _COARSE]
+    guide = match.shift[match.depth > curve.depth[0] - _COARSE.step]
     shifts = guide.min() - _FINE_REACH, guide.max() + _FINE_REACH
-    compared = compare(
-        curve, typewell, shifts, step=_FINE_STEP, cell=_FINE_CELL, weight=_FINE_WEIGHT
-    )
+    compared = compare(curve, typewell, shifts, _FINE)
     away = np.interp(compared.depth, curve.depth, curve.away)
     likelihood, belief = compared.likelihood, np.empty(compared.likelihood.shape)
     if anchors:
-        likelihood *= _allowed(compared, away, anchors, _FINE_CELL)
+        likelihood *= _allowed(compared, away, anchors, _FINE.cell)
 
     probability, total = np.zeros(belief.shape), -np.inf
     for wander, dip in product(_FINE_WANDERS, _DIPS):
-        moves = _moves(away, wander, step=_FINE_STEP, cell=_FINE_CELL, dip=dip, faulted=True)
+        moves = _moves(away, wander, _FINE, dip=dip, faulted=True)
         evidence = moves.filter(likelihood, belief) - 0.5 * (dip / _DIP_SD) ** 2
         moves.smooth(likelihood, belief)
         total = np.logaddexp(total, evidence)
         probability += np.exp(evidence - total) * (belief - probability)
-    return Posterior(compared.depth, compared.depth + compared.shift[0], _FINE_CELL, probability)
+    return Posterior(compared.depth, compared.depth + compared.shift[0], _FINE.cell, probability)
 
 
 def _moves(
-    away: Floats,
-    wander: Wander,
-    *,
-    step: float,
-    cell: float,
-    dip: float = 0.0,
-    faulted: bool = False,
+    away: Floats, wander: Wander, scale: Scale, *, dip: float = 0.0, faulted: bool = False
 ) -> _Moves:
+    step, cell = scale.step, scale.cell
     decay = float(np.exp(-cell / wander.jump))
     jump_variance = 2 * decay * (cell / (1 - decay)) ** 2
     variance = wander.down * step + wander.away * np.diff(away, prepend=away[0])
