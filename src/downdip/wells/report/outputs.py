@@ -1,0 +1,85 @@
+"""Write the report and its exports."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from downdip.runtime.errors import InputError
+from downdip.runtime.files import atomic_path, write_text
+from downdip.wells.interpretation import Interpretation
+from downdip.wells.io.exports import write_csv
+from downdip.wells.io.las_writer import LasItem, write_las
+from downdip.wells.report.html import render_html
+from downdip.wells.report.lateral import Lateral
+from downdip.wells.report.summary import CONVENTIONS, FORMAT_VERSION, Summary, summarize
+from downdip.wells.report.tables import interpretation_columns, segment_columns
+from downdip.wells.report.view import prepare_view
+
+OUTPUT_NAMES = (
+    "report.html",
+    "report.pdf",
+    "summary.json",
+    "segments.csv",
+    "interpretation.csv",
+    "interpretation.las",
+)
+
+
+def write_outputs(interpretation: Interpretation, out: Path) -> Summary:
+    """Write ``OUTPUT_NAMES`` in the folder ``out``. None is replaced until all are ready."""
+    # matplotlib is slow to load, and write_html has no use for it.
+    from downdip.wells.report.pdf import write_pdf
+
+    lateral = Lateral(interpretation)
+    summary = summarize(lateral)
+    view = prepare_view(lateral, summary)
+    columns = list(interpretation_columns(lateral))
+    with ExitStack() as stack:
+        scratch = {name: stack.enter_context(atomic_path(out / name)) for name in OUTPUT_NAMES}
+        write_text(scratch["report.html"], render_html(view))
+        write_pdf(view, scratch["report.pdf"])
+        write_text(scratch["summary.json"], summary.to_json())
+        write_csv(list(segment_columns(lateral)), scratch["segments.csv"])
+        write_csv(columns, scratch["interpretation.csv"])
+        write_las(
+            columns,
+            scratch["interpretation.las"],
+            well_name=summary.well,
+            parameters=_las_parameters(summary),
+            remarks=[*CONVENTIONS, *(each.message for each in summary.warnings)],
+        )
+        for name in OUTPUT_NAMES:
+            _refuse_if_locked(out / name)
+    return summary
+
+
+def write_html(interpretation: Interpretation, path: Path) -> None:
+    """Write the HTML report alone."""
+    lateral = Lateral(interpretation)
+    write_text(path, render_html(prepare_view(lateral, summarize(lateral))))
+
+
+def _refuse_if_locked(path: Path) -> None:
+    """On Windows a file open in Excel cannot be replaced, which would leave a mixed set."""
+    try:
+        if path.exists():
+            path.open("r+b").close()
+    except PermissionError:
+        raise InputError(
+            f"{path} is read-only or open in another program. Close it, or choose another --out."
+        ) from None
+
+
+def _las_parameters(summary: Summary) -> list[LasItem]:
+    items = [
+        LasItem("FORMAT", "", str(FORMAT_VERSION), "Version of downdip's interpretation format"),
+        LasItem("METHOD", "", summary.method, "Method of interpretation"),
+        LasItem("SIMULATED", "", "YES" if summary.simulated else "NO", "Simulated well"),
+    ]
+    if summary.datum is not None:
+        items.append(LasItem("EREF", summary.unit, str(summary.datum), "Elevation of the datum"))
+    if zone := summary.target:
+        items.append(LasItem("TARGET_TOP", summary.typewell_unit, str(zone.top), "Typewell depth"))
+        items.append(
+            LasItem("TARGET_BASE", summary.typewell_unit, str(zone.base), "Typewell depth")
+        )
+    return items

@@ -1,0 +1,149 @@
+"""The view as one A3 page, with type large enough to print on A4 or letter.
+
+Positions are in inches from the top left corner.
+"""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from downdip.wells.report.frame import shortened
+from downdip.wells.report.marks import INK, MAGENTA, MUTED, ORANGE, RULE
+from downdip.wells.report.pdf_panels import draw_panel
+from downdip.wells.report.view import View
+
+_WIDTH, _HEIGHT, _MARGIN = 16.54, 11.69, 0.5
+_INNER = _WIDTH - 2 * _MARGIN
+_LINE = 0.17
+_CHARACTERS_PER_INCH = 14.6  # Of 9-point DejaVu Sans prose, with a little to spare.
+_MOST_WARNING_LINES = 7
+_MOST_FOOT_LINES = 9
+_STYLE = {
+    "font.size": 9,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.edgecolor": RULE,
+    "axes.labelcolor": MUTED,
+    "xtick.color": RULE,
+    "ytick.color": RULE,
+    "xtick.labelcolor": MUTED,
+    "ytick.labelcolor": MUTED,
+    "pdf.compression": 4,
+}
+
+
+def write_pdf(view: View, path: Path) -> None:
+    """Draw the page, whatever the user's own matplotlib settings."""
+    with matplotlib.style.context(["default", _STYLE]):
+        figure = Figure(figsize=(_WIDTH, _HEIGHT))
+        top = _draw_warnings(figure, view, _draw_header(figure, view))
+        _draw_panels(figure, view, top, _draw_foot(figure, view))
+        title = f"{view.summary.well}: geosteering report"
+        # Without a date, the same interpretation gives the same bytes.
+        metadata = {"Title": title, "Creator": "downdip", "CreationDate": None}
+        figure.savefig(path, format="pdf", metadata=metadata)
+
+
+def _draw_header(figure: Figure, view: View) -> float:
+    _write(figure, _MARGIN, 0.5, "GEOSTEERING REPORT", color=MUTED)
+    _write(figure, _MARGIN, 0.83, shortened(view.summary.well, 60), size=20, weight="bold")
+    if view.summary.simulated:
+        badge = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": MAGENTA}
+        style = {"color": MAGENTA, "weight": "bold", "size": 11, "ha": "right", "bbox": badge}
+        _write(figure, _WIDTH - _MARGIN - 0.07, 0.75, "Simulated well", **style)
+    facts = "   ·   ".join(f"{name}: {value}" for name, value in view.facts)
+    _write(figure, _MARGIN, 1.08, facts, color=MUTED)
+    top, height, gap = 1.22, 0.78, 0.12
+    width = (_INNER + gap) / len(view.tiles) - gap
+    for index, tile in enumerate(view.tiles):
+        left = _MARGIN + index * (width + gap)
+        _fill(figure, left, top, width, height, "#f3f5f8")
+        _write(figure, left + 0.14, top + 0.2, tile.label.upper(), size=8, color=MUTED)
+        _write(figure, left + 0.14, top + 0.48, tile.value, size=16, weight="bold")
+        _write(figure, left + 0.14, top + 0.68, tile.detail, color=MUTED)
+    return top + height
+
+
+def _draw_warnings(figure: Figure, view: View, top: float) -> float:
+    warnings, title_width = view.summary.warnings, 2.35
+    if not warnings:
+        return top
+    messages = [each.message for each in warnings]
+    lines = _wrap(messages, _INNER - title_width - 0.1, _MOST_WARNING_LINES)
+    top, height = top + 0.1, len(lines) * _LINE + 0.14
+    _fill(figure, _MARGIN, top, _INNER, height, "#fff4e0")
+    _fill(figure, _MARGIN, top, 0.05, height, ORANGE)
+    titles = iter(each.title for each in warnings)
+    for number, (opens, line) in enumerate(lines):
+        baseline = top + 0.2 + number * _LINE
+        if opens:
+            _write(figure, _MARGIN + 0.14, baseline, next(titles), weight="bold")
+        _write(figure, _MARGIN + title_width, baseline, line)
+    return top + height
+
+
+def _draw_foot(figure: Figure, view: View) -> float:
+    """Findings and notes in two columns above the conventions; return where they begin."""
+    findings, notes, width = view.findings, view.summary.notes, _INNER / 2
+    half = (len(findings) + 1) // 2
+    columns = (
+        [("Findings", findings), ("Notes on the input", notes)]
+        if notes
+        else [("Findings", findings[:half]), ("", findings[half:])]
+    )
+    wrapped = [_wrap(texts, width - 0.3, _MOST_FOOT_LINES) for _, texts in columns]
+    top = _HEIGHT - 1.0 - _LINE * max(map(len, wrapped))
+    _fill(figure, _MARGIN, top, _INNER, 0.008, RULE)
+    for index, ((title, _), lines) in enumerate(zip(columns, wrapped, strict=True)):
+        left = _MARGIN + index * width
+        _write(figure, left, top + 0.22, title, size=10, weight="bold")
+        for number, (opens, line) in enumerate(lines):
+            _write(figure, left, top + 0.42 + number * _LINE, ("• " if opens else "   ") + line)
+    for number, line in enumerate(textwrap.wrap(f"{view.conventions} Made by downdip.", 250)):
+        _write(figure, _MARGIN, _HEIGHT - 0.5 + 0.14 * number, line, size=8, color=MUTED)
+    return top
+
+
+def _draw_panels(figure: Figure, view: View, top: float, bottom: float) -> None:
+    panels = {panel.key: panel for panel in view.panels}
+    rows = (("gr", "map", 0.17), ("section", "tie", 0.46), ("tvt", "fold", 0.37))
+    caption, ticks, side_width = 0.46, 0.34, 2.95
+    plot_height = bottom - top - len(rows) * (caption + ticks) - 0.12
+    left, side_left = _MARGIN + 0.65, _WIDTH - _MARGIN - side_width
+    for main, side, share in rows:
+        top, height = top + caption, share * plot_height
+        for key, start, width in (
+            (main, left, side_left - left - 0.9),
+            (side, side_left, side_width),
+        ):
+            box = (start / _WIDTH, 1 - (top + height) / _HEIGHT, width / _WIDTH, height / _HEIGHT)
+            draw_panel(figure.add_axes(box), panels[key], width=width, height=height)
+        top += height + ticks
+
+
+def _wrap(texts: Sequence[str], width: float, most: int) -> list[tuple[bool, str]]:
+    """At most ``most`` lines, each with whether it opens a text. Any cut is pointed out."""
+    lines = [
+        (number == 0, line)
+        for text in texts
+        for number, line in enumerate(textwrap.wrap(text, int(width * _CHARACTERS_PER_INCH)))
+    ]
+    if len(lines) > most:
+        lines[most - 1 :] = [(False, "… continued in report.html and summary.json.")]
+    return lines
+
+
+def _write(figure: Figure, left: float, baseline: float, text: str, **style: object) -> None:
+    figure.text(left / _WIDTH, 1 - baseline / _HEIGHT, text, fontdict=style)
+
+
+def _fill(
+    figure: Figure, left: float, top: float, width: float, height: float, colour: str
+) -> None:
+    corner = (left, _HEIGHT - top - height)
+    inches = figure.dpi_scale_trans
+    figure.add_artist(Rectangle(corner, width, height, transform=inches, color=colour, linewidth=0))

@@ -1,0 +1,168 @@
+"""The report's words and plots, prepared once for both the HTML and the PDF."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from downdip.wells.io.exports import Column
+from downdip.wells.report.along_hole import gr_panel, section_panel, tvt_panel
+from downdip.wells.report.frame import Frame, shortened
+from downdip.wells.report.lateral import Lateral
+from downdip.wells.report.marks import Panel
+from downdip.wells.report.side_panels import fold_panel, map_panel, tie_panel
+from downdip.wells.report.summary import CONVENTIONS, DIP_WINDOW, Summary, percent
+from downdip.wells.report.tables import interpretation_columns
+
+_READOUT = {
+    "md": "MD",
+    "tvd": "TVD",
+    "tvdss": "TVDSS",
+    "vs": "VS",
+    "gr": "GR",
+    "tvt": "TVT",
+    "tvt_p10": "P10",
+    "tvt_p90": "P90",
+    "dip": "Dip",
+    "below_top": "Below top",
+    "chance_in_target": "Chance in target",
+}
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One headline figure, with what it is and what qualifies it."""
+
+    label: str
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """``facts`` go under the title and ``findings`` under the plots; ``readout`` is for hover."""
+
+    summary: Summary
+    facts: tuple[tuple[str, str], ...]
+    tiles: tuple[Tile, ...]
+    panels: tuple[Panel, ...]
+    findings: tuple[str, ...]
+    conventions: str
+    readout: tuple[Column, ...]
+
+
+def prepare_view(lateral: Lateral, summary: Summary) -> View:
+    """Lay out the report in the user's units."""
+    frame = Frame(lateral)
+    panels = (
+        gr_panel(frame),
+        section_panel(frame),
+        tvt_panel(frame),
+        fold_panel(frame),
+        tie_panel(lateral),
+        map_panel(lateral),
+    )
+    return View(
+        summary=summary,
+        facts=tuple(_facts(lateral)),
+        tiles=tuple(_tiles(lateral, summary)),
+        panels=tuple(panel.in_axis_units() for panel in panels),
+        findings=tuple(_findings(lateral, summary)),
+        conventions=". ".join(CONVENTIONS) + ".",
+        readout=tuple(_readout(frame)),
+    )
+
+
+def _facts(lateral: Lateral) -> Iterator[tuple[str, str]]:
+    header, target = lateral.header, lateral.target
+    if name := lateral.well.typewell.name:
+        yield "Typewell", shortened(name, 40)
+    if target:
+        yield "Target", f"TVT {lateral.tvt_text(target.top)} to {lateral.tvt_text(target.base)}"
+    datum = header.datum
+    yield "Datum", "not known" if datum is None else f"elevation {lateral.length_text(datum, 1)}"
+    mixed = header.unit != header.typewell_unit
+    yield "Units", f"{header.unit}, TVT in {header.typewell_unit}" if mixed else header.unit
+    if header.section_azimuth is not None:
+        yield "VS azimuth", f"{header.section_azimuth:.1f}°"
+    if header.last_survey_md is not None:
+        yield "Last survey", f"MD {lateral.length_text(header.last_survey_md)}"
+    yield "Method", lateral.interpretation.method
+
+
+def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
+    last, zone, unit = summary.last_sample, summary.target, summary.unit
+    subsea = "" if last.tvdss is None else f", TVDSS {last.tvdss:,.1f}"
+    yield Tile("Last sample", f"MD {last.md:,.0f} {unit}", f"TVD {last.tvd:,.1f}{subsea} {unit}")
+    yield Tile("Position", summary.place, f"P10 to P90: {summary.place_range}")
+    if zone:
+        where = f"TVT {last.tvt:,.1f} {summary.typewell_unit} at the last sample"
+        yield Tile("Chance in target", percent(zone.chance_in_target), where)
+    if last.dip is not None:
+        closing = last.inclination - last.dip
+        heading = (
+            "cutting up" if closing > 0.2 else "cutting down" if closing < -0.2 else "parallel"
+        )
+        label = f"Dip, last {lateral.length_text(DIP_WINDOW)}"
+        yield Tile(label, f"{last.dip:.1f}°", f"Hole at {last.inclination:.1f}°, {heading}")
+    if zone and zone.share_in_zone is not None:
+        lengths = f"{zone.length_in_zone:,.0f} of {zone.length_since_landing:,.0f} {unit}"
+        yield Tile("In zone", f"{zone.share_in_zone:.0%}", f"{lengths} since landing")
+
+
+def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
+    tie, fit, zone, unit = summary.tie, summary.fit, summary.target, summary.unit
+    match = "" if tie.correlation is None else f", correlation {tie.correlation:.2f}"
+    yield (
+        f"{'Automatic' if tie.automatic else 'Given'} tie: MD {tie.md:,.0f} {unit} is TVT "
+        f"{tie.tvt:,.1f} ± {tie.sd:.1f} {summary.typewell_unit}{match}."
+    )
+    if fit:
+        correlation = summary.gr_correlation
+        match = "" if correlation is None else f", correlation {correlation:.2f}"
+        yield (
+            f"GR: contrast {fit.contrast:.1f} API against a misfit of {fit.misfit:.1f}{match}; "
+            f"gain {fit.gain:.2f} and offset {fit.offset:.0f} API on the typewell."
+        )
+    if zone and zone.share_in_zone is not None:
+        yield (
+            f"Landed at MD {zone.landing_md:,.0f} {unit}. Allowing for uncertainty, "
+            f"{zone.expected_length_in_zone:,.0f} {unit} is expected in zone."
+        )
+    if summary.mean_dip is not None:
+        yield (
+            f"Mean dip {summary.mean_dip:.1f}°. Segments: {summary.segments}, within "
+            f"{summary.segment_tolerance:.1f} {unit} of the surface away from faults."
+        )
+    for number, path in enumerate(summary.alternatives, start=1):
+        faults = ", ".join(f"{each.throw:+.1f} {unit} at MD {each.md:,.0f}" for each in path.faults)
+        yield (
+            f"Path {number} ({percent(path.probability)}) ends at TVT {path.last_tvt:,.1f} "
+            f"{summary.typewell_unit}; {f'throws {faults}' if faults else 'no faults'}."
+        )
+    if neighbours := lateral.interpretation.neighbours:
+        yield "Offsets: " + ", ".join(f"{each.name} ({each.used_for})" for each in neighbours) + "."
+    yield from _against_truth(lateral)
+
+
+def _against_truth(lateral: Lateral) -> Iterator[str]:
+    truth, estimate = lateral.interpretation.true_tvt, lateral.estimate
+    if truth is None:
+        return
+    rows = np.isnan(lateral.well.known_tvt) & np.isfinite(truth)
+    if rows.any():
+        error = float(np.sqrt(np.mean((estimate.tvt - truth)[rows] ** 2)))
+        held = np.mean(((estimate.p10 <= truth) & (truth <= estimate.p90))[rows])
+        yield (
+            f"Against the simulated truth: RMSE {lateral.tvt_text(error)}, "
+            f"and the band holds {held:.0%} of it."
+        )
+
+
+def _readout(frame: Frame) -> Iterator[Column]:
+    columns = {column.name: column for column in interpretation_columns(frame.lateral)}
+    for name, label in _READOUT.items():
+        if column := columns.get(name):
+            thin = frame.thin_log if name == "gr" else frame.thin
+            unit = {"gAPI": "API", "deg": "°"}.get(column.unit, column.unit)
+            yield Column(label, unit, "", thin(column.values), decimals=1 if unit else 2)
