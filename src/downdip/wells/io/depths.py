@@ -1,0 +1,128 @@
+"""The depth axis of a table: its unit, its direction and its repeated rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from downdip.runtime.errors import InputError
+from downdip.wells.io import limits
+from downdip.wells.io.names import DEPTH_ROLES
+from downdip.wells.io.table import Column, Rows, Table
+from downdip.wells.io.units import METRES_PER_FOOT, length_unit, to_feet
+from downdip.wells.well import Floats
+
+_CLEARLY_APART = np.log(1.8)
+_CLOSE = np.log(1.35)
+
+
+@dataclass(frozen=True)
+class Units:
+    """The unit of a file that does not clearly state its own.
+
+    ``given`` is the user's word, through ``option``. ``assumed`` serves when there is none.
+    """
+
+    given: str | None = None
+    assumed: str = "ft"
+    option: str = ""
+
+    @property
+    def remedy(self) -> str:
+        """How the user can settle a doubt."""
+        heading = "State the unit in the file, as in MD (m) or MD (ft)"
+        return f"{heading}, or give {self.option} ft or m." if self.option else f"{heading}."
+
+
+def stated_unit(table: Table, column: Column, units: Units) -> str | None:
+    """The unit of a length column according to its file or the user; None if neither says."""
+    given = units.given and length_unit(units.given)
+    if units.given and not given:
+        raise InputError(f"{units.given!r} is not a unit of length. Give ft or m.")
+    own, whole = length_unit(column.unit), length_unit(table.unit)
+    if column.unit and not own:
+        doubt = f"{column.name} is in {column.unit!r}, which is not a known unit of length."
+    elif own and whole and own != whole and column is table.columns[0]:
+        doubt = f"{column.name} is in {own} but the header says {whole}."
+    else:
+        others = (length_unit(c.unit) for role in DEPTH_ROLES for c in table.having(role))
+        return own or whole or next(filter(None, others), None) or given or None
+    if given:
+        table.note(f"{doubt} It was read in {given}, as asked")
+        return given
+    raise table.error(f"{doubt} {units.remedy}")
+
+
+def unit_of(table: Table, column: Column, units: Units) -> str:
+    """The unit in which to read a length column."""
+    return stated_unit(table, column, units) or units.assumed
+
+
+def lengths(table: Table, column: Column, units: Units, *, codes: Sequence[float] = ()) -> Floats:
+    """A length column in feet, with NaN where it is empty."""
+    return to_feet(table.exact_numbers(column, codes=codes), unit_of(table, column, units))
+
+
+def fits_other_unit(depth: float, top: float, base: float, unit: str) -> bool:
+    """Whether a span read in ``unit`` misses ``depth`` widely but would hold it in the other."""
+    if min(depth, base) <= 0:
+        return False
+
+    def miss(scale: float) -> float:
+        return float(np.log(max(top * scale / depth, depth / (base * scale), 1.0)))
+
+    other = METRES_PER_FOOT if unit == "m" else 1 / METRES_PER_FOOT
+    return miss(1.0) > _CLEARLY_APART and miss(other) < _CLOSE
+
+
+def downward_rows(table: Table, column: Column, depth: Floats) -> Rows:
+    """The rows that have a depth, one for each depth, from the top down.
+
+    A file that runs upward is turned over. Rows in no order are refused, not sorted, because
+    the cause may be a mistyped depth.
+    """
+    rows = np.flatnonzero(np.isfinite(depth))
+    if not len(rows):
+        raise table.error(f"No row has a number for {column.name} and its values. Check the file.")
+    deepest = rows[np.abs(depth[rows]).argmax()]
+    if abs(depth[deepest]) > limits.DEPTH_FEET:
+        raise table.error(
+            f"{column.name} is {column.cells[deepest].strip()}, past the limit of "
+            f"{limits.DEPTH_FEET:,} ft. Correct the value or its unit.",
+            deepest,
+        )
+    steps = np.diff(depth[rows])
+    if (steps > 0).all():
+        return rows
+    if (steps < 0).sum() > (steps > 0).sum():
+        table.note("Depths run upward, so the rows were turned over")
+        rows = rows[::-1]
+    first = np.sort(np.unique(depth[rows], return_index=True)[1])
+    table.note("A depth is repeated, and counted once,", np.sort(np.delete(rows, first)))
+    rows = rows[first]
+    if len(back := np.flatnonzero(np.diff(depth[rows]) < 0)):
+        before, row = sorted(rows[back[0] : back[0] + 2])
+        raise table.error(
+            f"{column.name} goes from {column.cells[before].strip()} to "
+            f"{column.cells[row].strip()}, against the order of the other rows. "
+            "Correct the depth, or sort the rows by it.",
+            row,
+        )
+    return rows
+
+
+def refuse_conflicts(table: Table, depth: Floats, rows: Rows, values: dict[str, Floats]) -> None:
+    """Stop if a repeated depth comes with other ``values`` than the row that was kept for it."""
+    every = np.flatnonzero(np.isfinite(depth))
+    if len(every) == len(rows):
+        return
+    kept = rows[np.searchsorted(depth[rows], depth[every])]
+    for name, column in values.items():
+        differs = ~np.isclose(column[every], column[kept], rtol=0, atol=0.011, equal_nan=True)
+        if differs.any():
+            first, second = sorted((kept[differs.argmax()], every[differs.argmax()]))
+            raise table.error(
+                f"The depth of line {table.lines[first]} comes again with another {name}. "
+                "Remove the wrong row.",
+                second,
+            )

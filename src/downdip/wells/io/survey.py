@@ -1,0 +1,198 @@
+"""A directional survey: stations of MD, inclination and azimuth, or a path of X, Y and Z."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from downdip.wells.io import facts
+from downdip.wells.io.curvature import directions, doglegs, minimum_curvature, positions_at
+from downdip.wells.io.depths import Units, downward_rows, lengths, refuse_conflicts, unit_of
+from downdip.wells.io.formats import File, read_table
+from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
+from downdip.wells.io.units import answer_unit, from_feet, length_unit, to_feet
+from downdip.wells.well import Floats
+
+NEAR_VERTICAL = np.cos(np.radians(20))
+"""The downward part of a direction above which the hole may be taken to have come straight down."""
+_SHARPEST_TURN_DEGREES, _SHARPEST_DEGREES_PER_FOOT = 30.0, 0.5
+_TVD_NOTED_FEET, _TVD_REFUSED_SHARE = 1.0, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Two or more stations in feet: MD, position (east, north, TVD) and unit direction."""
+
+    md: Floats
+    position: Floats
+    direction: Floats
+    unit: str = "ft"
+    datum: float | None = None
+    section_azimuth: float | None = None
+    notes: tuple[str, ...] = ()
+
+    def position_at(self, md: Floats) -> Floats:
+        """East, north and TVD (one row each ``md``), extended straight beyond the stations."""
+        return positions_at(md, self.md, self.position, self.direction)
+
+
+def read_survey(file: File, *, units: str | None = None) -> Survey:
+    """Read a survey from LAS, a table or WITSML. ``units`` serves if the file states none."""
+    return parse_survey(survey_table(file), Units(units, option="--survey-units"))
+
+
+def survey_table(file: File) -> Table:
+    """The table of a file that holds a survey."""
+    return read_table(file, "survey", is_survey)
+
+
+def is_survey(table: Table) -> bool:
+    """Whether a table has the columns of a survey."""
+    return _has_angles(table) or _has_path(table)
+
+
+def survey_depth(table: Table) -> Column:
+    """The column that gives a survey its unit."""
+    return table.require("md", "tvd", "z") if _has_path(table) else table.require("md")
+
+
+def parse_survey(table: Table, units: Units) -> Survey:
+    """Give a table its meaning as a survey."""
+    unit = unit_of(table, survey_depth(table), units)
+    read = _from_path if _has_path(table) and not _has_angles(table) else _from_angles
+    md, position, direction = read(table, units)
+    datum, azimuth = facts.datum(table, unit), facts.section_azimuth(table)
+    return Survey(md, position, direction, answer_unit(unit), datum, azimuth, tuple(table.notes))
+
+
+def refuse_impossible_path(table: Table, rows: Rows, md: Floats, position: Floats) -> None:
+    """Stop if the points are not as far apart as their MD says."""
+    chords, steps = np.linalg.norm(np.diff(position, axis=0), axis=1), np.diff(md)
+    if steps.sum() > 100 and not 0.8 < (ratio := np.median(chords / steps)) < 1.5:
+        raise table.error(
+            f"The X, Y and Z columns move {ratio:.2f} times as far as MD does, so feet and metres "
+            "may be mixed. State each unit in its heading, as in X (m) and MD (ft)."
+        )
+    if (jumps := np.flatnonzero(chords > 1.5 * steps + 5)).size:
+        raise table.error(
+            "The position jumps farther than the step in MD allows. Correct X, Y or Z.",
+            rows[jumps[0] + 1],
+        )
+
+
+def _has_angles(table: Table) -> bool:
+    return all(table.having(role) for role in ("md", "inclination", "azimuth"))
+
+
+def _has_path(table: Table) -> bool:
+    return bool(table.having("x") and table.having("y") and table.find("tvd", "z"))
+
+
+def _stations(table: Table, column: Column, md: Floats, values: dict[str, Floats]) -> Rows:
+    complete = np.isfinite([md, *values.values()]).all(axis=0)
+    needed = ", ".join([column.name, *values])
+    table.note(f"A row that lacks one of {needed} was skipped", np.flatnonzero(~complete))
+    md = np.where(complete, md, np.nan)
+    rows = downward_rows(table, column, md)
+    refuse_conflicts(table, md, rows, values)
+    if len(rows) < 2:
+        raise table.error("There is only one station, and a path needs two. Give the whole survey.")
+    return rows
+
+
+def _degrees(table: Table, column: Column, lowest: float, highest: float) -> Floats:
+    angle = table.exact_numbers(column, codes=NULL_CODES)
+    if column.unit.lower().startswith("rad"):
+        angle = np.degrees(angle)
+    if (wrong := np.flatnonzero((angle < lowest) | (angle > highest))).size:
+        raise table.error(
+            f"{column.name} is {angle[wrong[0]]:g} degrees, outside {lowest} to {highest}. "
+            "Correct the value, or check the order of the column names.",
+            wrong[0],
+        )
+    return angle
+
+
+def _from_angles(table: Table, units: Units) -> tuple[Floats, Floats, Floats]:
+    depth, tilt, turn = (table.require(role) for role in ("md", "inclination", "azimuth"))
+    md = lengths(table, depth, units)
+    inclination, azimuth = _degrees(table, tilt, 0, 180), _degrees(table, turn, -360, 720) % 360
+    azimuth[inclination == 0] = 0  # A vertical hole has no azimuth, and it is often left empty.
+    rows = _stations(table, depth, md, {tilt.name: inclination, turn.name: azimuth})
+    md, direction = md[rows], directions(inclination[rows], azimuth[rows])
+    if not tilt.unit and 1.2 < inclination[rows].max() < 1.8 and 0 < azimuth[rows].max() < 6.3:
+        raise table.error("The angles look like radians. Head them INC (rad) or INC (deg).")
+    turns = np.degrees(doglegs(direction[:-1], direction[1:]))
+    allowed = np.clip(_SHARPEST_DEGREES_PER_FOOT * np.diff(md), _SHARPEST_TURN_DEGREES, 179)
+    if (sharp := np.flatnonzero(turns > allowed)).size:
+        raise table.error(
+            f"The hole turns {turns[sharp[0]]:.0f} degrees from the station before, which cannot "
+            "be drilled. Correct the inclination or azimuth.",
+            rows[sharp[0] + 1],
+        )
+    position = minimum_curvature(md, direction)
+    position[:, 2] += _first_tvd(table, units, rows, md, position[:, 2], direction[0, 2])
+    for axis, role in enumerate("xy"):
+        if column := table.find(role):
+            unit = length_unit(column.unit) or unit_of(table, depth, units)
+            position[:, axis] += np.nan_to_num(to_feet(table.numbers(column)[rows[0]], unit))
+    return md, position, direction
+
+
+def _first_tvd(
+    table: Table, units: Units, rows: Rows, md: Floats, descent: Floats, downward: float
+) -> float:
+    """The TVD of the first station: from the survey's own column, or by a stated assumption."""
+    unit = unit_of(table, table.require("md"), units)
+    column = table.find("tvd")
+    given = lengths(table, column, units, codes=NULL_CODES)[rows] if column else md * np.nan
+    if np.isfinite(given).any():
+        shifts = (given - descent)[np.isfinite(given)]
+        gap = np.abs(shifts - shifts[0]).max()
+        differs = (
+            f"The TVD column differs from minimum curvature by up to {from_feet(gap, unit):.1f}"
+        )
+        if gap > max(_TVD_REFUSED_SHARE * np.ptp(descent), 10 * _TVD_NOTED_FEET):
+            raise table.error(
+                f"{differs} {unit}. Check its sign and the angles, and state the unit of each "
+                "column in its heading, as in TVD (m); or remove the column."
+            )
+        if gap > _TVD_NOTED_FEET:
+            table.note(f"{differs} {unit}; the computed path is used")
+        return float(shifts[0])
+    start = f"The survey starts at MD {from_feet(md[0], unit):g} {unit} and has no TVD column"
+    if md[0] > 0 and downward < NEAR_VERTICAL:
+        raise table.error(
+            f"{start}, and the hole is far from vertical there. "
+            "Add a TVD column, or the stations above.",
+            rows[0],
+        )
+    if md[0] > 0:
+        table.note(f"{start}, so the hole is assumed to be vertical down to there")
+    return float(md[0])
+
+
+def _from_path(table: Table, units: Units) -> tuple[Floats, Floats, Floats]:
+    columns = [table.require("x"), table.require("y"), table.require("tvd", "z")]
+    position = np.column_stack([lengths(table, column, units) for column in columns])
+    depth = table.find("md")
+    md = lengths(table, depth, units) if depth else _path_length(position)
+    values = {column.name: position[:, axis] for axis, column in enumerate(columns)}
+    rows = _stations(table, depth or columns[2], md, values)
+    md, position = md[rows], position[rows]
+    refuse_impossible_path(table, rows, md, position)
+    if not table.find("tvd") and position[-1, 2] < position[0, 2]:
+        table.note(f"{columns[2].name} falls along the hole, so TVD is taken as minus its value")
+        position[:, 2] *= -1
+    if not depth:
+        table.note("There is no MD, so it is measured along the path, vertical above its start")
+        md = md + position[0, 2]
+    tangent = np.gradient(position, md, axis=0, edge_order=min(2, len(md) - 1))
+    return md, position, tangent / np.maximum(np.linalg.norm(tangent, axis=1), 1e-12)[:, None]
+
+
+def _path_length(position: Floats) -> Floats:
+    complete = np.isfinite(position).all(axis=1)
+    chords = np.linalg.norm(np.diff(position[complete], axis=0), axis=1)
+    length = np.full(len(position), np.nan)
+    length[complete] = np.concatenate([[0], chords.cumsum()])[: complete.sum()]
+    return length

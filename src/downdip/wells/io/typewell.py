@@ -1,0 +1,155 @@
+"""The reference log, brought to vertical depth, with its tops."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from downdip.wells.io import facts
+from downdip.wells.io.depths import (
+    Units,
+    downward_rows,
+    fits_other_unit,
+    lengths,
+    stated_unit,
+    unit_of,
+)
+from downdip.wells.io.gamma import read_gr
+from downdip.wells.io.names import plain
+from downdip.wells.io.survey import Survey
+from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
+from downdip.wells.io.tops import depth_columns, parse_tops
+from downdip.wells.io.units import answer_unit, from_feet
+from downdip.wells.well import Floats, Typewell
+
+_GAP_NOTED_FEET = 10.0
+_DEVIATED_FEET = 1.0
+_NO_NAME = ("", "nan", "na", "none", "null")
+
+
+@dataclass(frozen=True, eq=False)
+class TypeLog:
+    """A typewell with the unit of its file, and the MD of each sample if the file has MD."""
+
+    typewell: Typewell
+    unit: str
+    md: Floats | None
+
+
+def typewell_depth(table: Table) -> Column:
+    """The column that orders a typewell's rows."""
+    return table.require("tvt") if table.having("tvt") else table.require("md", "tvd")
+
+
+def parse_typewell(
+    table: Table,
+    units: Units,
+    *,
+    survey: Survey | None = None,
+    gr_curve: str | None = None,
+    option: str = "",
+) -> TypeLog:
+    """Give a table its meaning as a typewell. A ``survey`` or a TVD curve makes MD vertical."""
+    column = typewell_depth(table)
+    depth, unit = lengths(table, column, units), answer_unit(unit_of(table, column, units))
+    table.note("A row without a depth was skipped", np.flatnonzero(np.isnan(depth)))
+    rows = downward_rows(table, column, depth)
+    gr = read_gr(table, depth, rows, curve=gr_curve, option=option)
+    tvt = depth[rows]
+    measured = column in table.having("md")
+    if measured:
+        tvt = _vertical_depth(table, units, rows, tvt, survey)
+    elif survey:
+        table.note(f"{column.name} is vertical already, so the typewell's survey is not used")
+    tops = _zone_tops(table, rows, tvt)
+    keep = np.isfinite(gr) & np.isfinite(tvt)
+    if keep.sum() < 2:
+        raise table.error("Fewer than two rows have both a depth and GR. Give another typewell.")
+    if (gap := np.diff(tvt[keep]).max()) > _GAP_NOTED_FEET:
+        table.note(f"GR is bridged by a line over gaps of up to {from_feet(gap, unit):.0f} {unit}")
+    typewell = Typewell(tvt[keep], gr[keep], facts.well_name(table), tops)
+    return TypeLog(typewell, unit, depth[rows][keep] if measured else None)
+
+
+def question_unit(table: Table, units: Units, log: TypeLog, depth: float) -> None:
+    """Stop if a typewell of unstated unit reaches the lateral's ``depth`` only in the other."""
+    top, base = log.typewell.tvt[[0, -1]]
+    unstated = not stated_unit(table, typewell_depth(table), units)
+    if unstated and fits_other_unit(depth, top, base, log.unit):
+        top, base, depth = (from_feet(value, log.unit) for value in (top, base, depth))
+        raise table.error(
+            f"The typewell runs from {top:.0f} to {base:.0f} with no unit, and the lateral is at "
+            f"{depth:.0f} {log.unit}, so feet and metres may be mixed. {units.remedy}"
+        )
+
+
+def with_tops(log: TypeLog, table: Table) -> Typewell:
+    """The typewell with the tops of ``table``, which are depths in that well."""
+    typewell, units = log.typewell, Units(assumed=log.unit)
+    columns = depth_columns(table)
+    order = ("md", "tvt", "tvd", "top") if log.md is not None else ("tvt", "tvd", "md", "top")
+    role = next((role for role in order if role in columns), "md")
+    tops = parse_tops(table, units, columns.get(role))
+    column, depths = columns[role], np.array(list(tops.values()))
+    if log.md is not None and role in ("md", "top"):
+        excess = np.interp(depths, log.md, log.md - typewell.tvt)
+        unnamed = role == "top" or plain(column.name).startswith("dep")
+        if unnamed and np.abs(excess).max() > _DEVIATED_FEET:
+            raise table.error(
+                f"The typewell is deviated, and {column.name} could be measured or vertical "
+                "depth. Head the column MD or TVD."
+            )
+        depths = depths - excess
+    top, base = typewell.tvt[[0, -1]]
+    outside = (depths < top) | (depths > base)
+    if outside.all() and not stated_unit(table, column, units):
+        if fits_other_unit((top + base) / 2, depths[0], depths[-1], log.unit):
+            raise table.error(
+                f"The tops have no unit, and in {log.unit} none lies within the typewell, so feet "
+                f"and metres may be mixed. {units.remedy}"
+            )
+    if outside.any():
+        table.note(f"{outside.sum()} of {len(tops)} tops lie outside the typewell's log")
+    return replace(typewell, tops=dict(zip(tops, depths.tolist(), strict=True)))
+
+
+def _vertical_depth(
+    table: Table, units: Units, rows: Rows, md: Floats, survey: Survey | None
+) -> Floats:
+    """TVD on each row; NaN where it is unknown or the hole has been that deep before."""
+    curve = table.find("tvd")
+    given = lengths(table, curve, units, codes=NULL_CODES)[rows] if curve else md * np.nan
+    known = np.isfinite(given)
+    if survey:
+        tvd = survey.position_at(md)[:, 2]
+        table.note("Depths were made vertical with the typewell's survey")
+        beyond = np.sort(rows[md > survey.md[-1] + _GAP_NOTED_FEET])
+        table.note("The log runs past that survey, which was extended straight,", beyond)
+    elif curve and known.sum() > 1:
+        tvd = np.interp(md, md[known], given[known], left=np.nan, right=np.nan)
+        if (
+            np.nanmax(tvd) - given[known][0] > 1.05 * np.ptp(md) + 1
+            or np.nanmax(tvd) == given[known][0]
+        ):
+            raise table.error(
+                f"{curve.name} does not grow with measured depth as a TVD must. Check its sign, "
+                "and state its unit in its heading; or remove it."
+            )
+        table.note(f"Depths were made vertical with the {curve.name} curve")
+    else:
+        return md
+    deepest_before = np.fmax.accumulate(np.concatenate([[-np.inf], tvd[:-1]]))
+    unusable = ~(tvd > deepest_before)
+    table.note("A sample with no TVD below the last was left out", np.sort(rows[unusable]))
+    return np.where(unusable, np.nan, tvd)
+
+
+def _zone_tops(table: Table, rows: Rows, tvt: Floats) -> dict[str, float]:
+    """The first depth of each name in a column such as Geology."""
+    column = table.find("formation")
+    if column is None:
+        return {}
+    tops: dict[str, float] = {}
+    for row, depth in zip(rows.tolist(), tvt.tolist(), strict=True):
+        if depth == depth:
+            tops.setdefault(column.cells[row].strip(), depth)
+    return {name: depth for name, depth in tops.items() if plain(name) not in _NO_NAME}
