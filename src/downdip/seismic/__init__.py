@@ -1,0 +1,55 @@
+"""Seismic wave modelling. Each ``downdip seismic`` command is a function here of the same name.
+
+The torch functions are in ``downdip.seismic.autograd``.
+"""
+
+from typing import TYPE_CHECKING
+
+from downdip.runtime.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from downdip.seismic.datasets import generate as generate
+    from downdip.seismic.demonstration import demo as demo
+    from downdip.seismic.gpu_check import GpuCheck as GpuCheck
+    from downdip.seismic.gpu_check import check_gpu as check_gpu
+    from downdip.seismic.io.acquisitions import read_acquisition as read_acquisition
+    from downdip.seismic.io.acquisitions import write_acquisition as write_acquisition
+    from downdip.seismic.io.folders import Sample as Sample
+    from downdip.seismic.io.folders import Samples as Samples
+    from downdip.seismic.io.folders import open_samples as open_samples
+    from downdip.seismic.io.segy import ShotRecord as ShotRecord
+    from downdip.seismic.io.segy import read_segy as read_segy
+    from downdip.seismic.io.segy import write_segy as write_segy
+    from downdip.seismic.io.submission import write_submission as write_submission
+    from downdip.seismic.maps.families import FAMILIES as FAMILIES
+    from downdip.seismic.maps.families import random_maps as random_maps
+    from downdip.seismic.maps.mirror import mirror as mirror
+    from downdip.seismic.maps.mirror import mirrored_middle_shot as mirrored_middle_shot
+    from downdip.seismic.report.plots import plot as plot
+    from downdip.seismic.simulation import forward as forward
+    from downdip.seismic.waves.acquisition import OPENFWI as OPENFWI
+    from downdip.seismic.waves.acquisition import Acquisition as Acquisition
+    from downdip.seismic.waves.acquisition import ricker as ricker
+    from downdip.seismic.waves.modelling import Misfit as Misfit
+    from downdip.seismic.waves.modelling import backpropagate as backpropagate
+    from downdip.seismic.waves.modelling import misfit_gradient as misfit_gradient
+
+_MODULES = {
+    "datasets": ["generate"],
+    "demonstration": ["demo"],
+    "gpu_check": ["GpuCheck", "check_gpu"],
+    "io.acquisitions": ["read_acquisition", "write_acquisition"],
+    "io.folders": ["Sample", "Samples", "open_samples"],
+    "io.segy": ["ShotRecord", "read_segy", "write_segy"],
+    "io.submission": ["write_submission"],
+    "maps.families": ["FAMILIES", "random_maps"],
+    "maps.mirror": ["mirror", "mirrored_middle_shot"],
+    "report.plots": ["plot"],
+    "simulation": ["forward"],
+    "waves.acquisition": ["OPENFWI", "Acquisition", "ricker"],
+    "waves.modelling": ["Misfit", "backpropagate", "misfit_gradient"],
+}
+_EXPORTS = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
+
+__getattr__ = lazy_exports(__name__, _EXPORTS)
+__all__ = [*_EXPORTS]

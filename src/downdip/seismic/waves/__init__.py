@@ -1,0 +1,1 @@
+"""The 2-D acoustic wave solver and its adjoint."""

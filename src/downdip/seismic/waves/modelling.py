@@ -1,0 +1,132 @@
+"""Recordings from maps, and gradients from recordings, on arrays."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from types import ModuleType
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from downdip.runtime.errors import InputError
+from downdip.runtime.parallel import count_jobs
+from downdip.seismic.waves import cpu
+from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
+from downdip.seismic.waves.checks import checked_maps, checked_shots, require_memory
+from downdip.seismic.waves.reach import Reach
+from downdip.seismic.waves.scheme import Floats, Grid, Medium
+from downdip.seismic.waves.shot import Clock, Comparison, Shot
+
+Device = Literal["cpu", "cuda"]
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """How far each map's simulated recordings are from the observed ones."""
+
+    value: NDArray[np.float64]
+    """Half the sum of squared residuals, one for each map."""
+    gradient: Floats
+    """The derivative of ``value`` by each speed, shaped as the maps were."""
+    residual: Floats
+    """Simulated minus observed, (N, sources, samples, receivers); zero where ignored."""
+
+
+def misfit_gradient(
+    maps: ArrayLike,
+    observed: ArrayLike,
+    *,
+    acquisition: Acquisition = OPENFWI,
+    jobs: int | None = None,
+    device: Device = "cpu",
+) -> Misfit:
+    """Simulate ``maps`` (m/s), compare with ``observed``, and differentiate the misfit."""
+    stack = checked_maps(maps, acquisition)
+    recordings = checked_shots(observed, acquisition, len(stack), "observed")
+    require_memory(4 * recordings.size, "Pass fewer maps at a time.")
+    residuals = np.zeros(recordings.shape, np.float32)
+    values = np.zeros(recordings.shape[:2])
+    used = acquisition.samples - acquisition.ignored_samples
+
+    def compare(shot: tuple[int, int], simulated: Floats) -> Floats:
+        residual = residuals[shot]
+        np.subtract(simulated[:used], recordings[shot][:used], out=residual[:used])
+        values[shot] = 0.5 * np.square(residual, dtype=np.float64).sum()
+        return residual
+
+    gradient = _gradients(stack, compare, acquisition, jobs, device)
+    return Misfit(values.sum(axis=1), gradient.reshape(np.shape(maps)), residuals)
+
+
+def backpropagate(
+    maps: ArrayLike,
+    sensitivity: ArrayLike,
+    *,
+    acquisition: Acquisition = OPENFWI,
+    jobs: int | None = None,
+    device: Device = "cpu",
+) -> Floats:
+    """The derivative of any loss by the speeds, given its derivative by the recordings."""
+    stack = checked_maps(maps, acquisition)
+    given = checked_shots(sensitivity, acquisition, len(stack), "sensitivity")
+    gradient = _gradients(stack, lambda shot, _: given[shot], acquisition, jobs, device)
+    return gradient.reshape(np.shape(maps))
+
+
+def record_shots(
+    stack: NDArray, acquisition: Acquisition, jobs: int | None, device: Device
+) -> Iterator[Floats]:
+    """Yield the (samples, receivers) recording of each shot over each checked map, in order."""
+    shots, threads = _plan(stack, acquisition, jobs, adjoint=False)
+    return _backend(device).record(shots, threads)
+
+
+def _gradients(
+    stack: NDArray,
+    compare: Callable[[tuple[int, int], Floats], Floats],
+    acquisition: Acquisition,
+    jobs: int | None,
+    device: Device,
+) -> Floats:
+    shots, threads = _plan(stack, acquisition, jobs, adjoint=True)
+    numbers = partial(np.ndindex, len(stack), len(acquisition.sources))
+    comparisons: Iterator[Comparison] = (partial(compare, number) for number in numbers())
+    parts = _backend(device).differentiate(zip(shots, comparisons, strict=True), threads)
+    gradients = np.zeros(stack.shape, np.float32)
+    for (index, _), part in zip(numbers(), parts, strict=True):
+        gradients[index] += part
+    return gradients
+
+
+def _plan(
+    stack: NDArray, acquisition: Acquisition, jobs: int | None, *, adjoint: bool
+) -> tuple[Iterator[Shot], int]:
+    """The shots, prepared as they are drawn, and the number of threads for them."""
+    grid, clock = _layout(acquisition, adjoint)
+    sources = len(acquisition.sources)
+    threads = max(min(count_jobs(jobs), len(stack) * sources), 1)
+    require_memory(
+        threads * cpu.thread_bytes(grid, clock, adjoint=adjoint),
+        f"It has {threads} threads, each with {grid.shape[0]:,} x {grid.shape[1]:,} cells and "
+        f"{clock.steps:,} steps. Use fewer jobs, a coarser grid or a shorter record.",
+    )
+    reaches = (Reach.of(Medium.of(speeds, grid)) for speeds in stack)
+    return (Shot(reach, clock, index) for reach in reaches for index in range(sources)), threads
+
+
+@lru_cache(maxsize=8)
+def _layout(acquisition: Acquisition, adjoint: bool) -> tuple[Grid, Clock]:
+    grid = Grid(acquisition)
+    return grid, Clock.of(grid, adjoint=adjoint)
+
+
+def _backend(device: Device) -> ModuleType:
+    if device == "cpu":
+        return cpu
+    if device != "cuda":
+        raise InputError(f"device is {device!r}. Give 'cpu' or 'cuda'.")
+    from downdip.seismic.waves import gpu
+
+    gpu.require_gpu()
+    return gpu
