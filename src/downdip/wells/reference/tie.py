@@ -4,21 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
 from downdip.wells.interpretation import Header, TieSummary
-from downdip.wells.reference.tie_logs import Curve
+from downdip.wells.reference.tie_curve import Curve, curve_rows, start_row, take_rows
 from downdip.wells.reference.tie_manual import anchors, place_ties, span_text, tie_option
 from downdip.wells.reference.tie_search import Match, refine, search
 from downdip.wells.well import Floats, Typewell, Well
 
 _LEAD_NEEDED_WITH_TIES = 8.0
-_HANDOVER_INCLINATION = 78.0
-_KICK_OFF_INCLINATION = 3.0
-_ABOVE_KICK_OFF = 200.0
-_LONGEST_CURVE = 3000.0
-"""Only this many vertical feet above the handover are correlated."""
 _SHORTEST_CURVE = 40.0
 _LONGEST_TYPEWELL = 40_000.0
 _TRUSTED_SD = 4.0
@@ -29,6 +23,10 @@ _UNTIED_VARIANCE = 0.3
 _DISAGREEMENT = 10.0
 _TYPEWELL_END = 5.0
 _SD_TO_P90 = 1.2816
+
+
+class NoTieError(InputError):
+    """The logs alone do not say where the well is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +62,7 @@ def tie_in(
 
     ``ties`` are (MD, TVT) in feet. Those in the curve constrain the correlation, later ones become
     pins, and if the curve cannot be correlated they start the well. ``header`` gives the units
-    for messages. Raises InputError if there are no ties and no single convincing match.
+    for messages. Raises NoTieError if there are no ties and no single convincing match.
     """
     header = header or Header()
     if np.ptp(well.typewell.tvt) > _LONGEST_TYPEWELL:
@@ -73,7 +71,7 @@ def tie_in(
             "which is longer than any well. Check its depths and their unit."
         )
     pins = place_ties(well, ties, header)
-    rows = _curve_rows(well, pins)
+    rows = curve_rows(well, np.isfinite(pins))
     curve = Curve.of(well, rows)
     logged = curve.depth[np.isfinite(curve.gr)]
     usable = len(logged) > 0 and np.ptp(logged) >= _SHORTEST_CURVE
@@ -81,7 +79,7 @@ def tie_in(
 
     if np.isnan(pins).all():
         if free is None or not free.convincing:
-            raise InputError(_refusal(free, well.md[rows][-1], header))
+            raise NoTieError(_refusal(free, well.md[rows][-1], header))
         return _hand_over(well, _correlate(well, rows, free, pins), pins, notes=[])
 
     notes = _disagreements(well, rows, free, pins, header) if free else []
@@ -90,29 +88,6 @@ def tie_in(
         return _hand_over(well, _correlate(well, rows, held, pins), pins, notes)
     notes.append("No curve section could be correlated, so the tie-in rests on --tie alone.")
     return _hand_over(well, _follow_ties(well, rows, pins), pins, notes)
-
-
-def _inclination(well: Well) -> Floats:
-    """Degrees from vertical, over enough hole that rounded depths do not matter."""
-    ends = np.clip([well.md - 10, well.md + 10], well.md[0], well.md[-1])
-    above, below = np.interp(ends, well.md, well.z)
-    return np.degrees(np.arccos(np.clip((above - below) / (ends[1] - ends[0]), -1, 1)))
-
-
-def _curve_rows(well: Well, pins: Floats) -> slice:
-    """The rows to correlate: at least one, down to where the hole has nearly flattened."""
-    flat = _inclination(well) >= _HANDOVER_INCLINATION
-    stop = max(int(flat.argmax()), 1) if flat.any() else len(flat)
-    wanted = (well.z - well.z[stop - 1] < _LONGEST_CURVE) | np.isfinite(pins)
-    return slice(int(wanted.argmax()), stop)
-
-
-def _start_row(well: Well, rows: slice, wanted: NDArray[np.bool]) -> int:
-    """The first of ``rows`` that is ``wanted`` or that is near enough to the kick-off."""
-    md = well.md[rows]
-    vertical = md[_inclination(well)[rows] < _KICK_OFF_INCLINATION]
-    kick_off = vertical.max(initial=md[0])
-    return rows.start + int((wanted | (md > kick_off - _ABOVE_KICK_OFF + 0.01)).argmax())
 
 
 def _refusal(match: Match | None, last_md: float, header: Header) -> str:
@@ -154,7 +129,7 @@ def _correlate(well: Well, rows: slice, match: Match, pins: Floats) -> _Heel:
     """The heel that a match gives, down to the last row that it fixes well enough."""
     typewell = well.typewell
     overlapping = _matched_tvt(well, rows, match) >= typewell.tvt[0]
-    rows = slice(_start_row(well, rows, overlapping | np.isfinite(pins[rows])), rows.stop)
+    rows = slice(start_row(well, rows, overlapping | np.isfinite(pins[rows])), rows.stop)
     curve = Curve.of(well, rows)
     posterior = refine(curve, typewell, match, anchors(well, pins, rows.stop - 1))
     low, shift, high = (
@@ -180,7 +155,7 @@ def _follow_ties(well: Well, rows: slice, pins: Floats) -> _Heel:
     """The heel that the ties in the curve give with level beds, or else the first tie alone."""
     tied = np.flatnonzero(np.isfinite(pins[: rows.stop]))
     if len(tied):
-        heel = slice(_start_row(well, rows, np.isfinite(pins[rows])), tied[-1] + 1)
+        heel = slice(start_row(well, rows, np.isfinite(pins[rows])), tied[-1] + 1)
     else:
         tied = np.flatnonzero(np.isfinite(pins))[:1]
         heel = slice(int(tied[0]), tied[0] + 1)
@@ -198,8 +173,7 @@ def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
     rows = slice(heel.first_row, None)
     known_tvt = np.append(heel.tvt, pins[rows][len(heel.tvt) :])
     sd = float(heel.p90[-1] - heel.p10[-1]) / (2 * _SD_TO_P90)
-    cropped = {name: getattr(well, name)[rows] for name in ("md", "x", "y", "z", "gr")}
-    tied = replace(well, known_tvt=known_tvt, known_sd=sd, **cropped)
+    tied = replace(take_rows(well, rows), known_tvt=known_tvt, known_sd=sd)
     if well.typewell.tvt[-1] - heel.tvt[-1] < _TYPEWELL_END:
         notes.append(
             "The hole reaches the bottom of the typewell where the tie-in ends, so the GR below "
@@ -216,9 +190,9 @@ def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
 
 
 def _correlation(gr: Floats, tvt: Floats, typewell: Typewell) -> float:
-    """Of the heel's GR with the typewell's at its TVT; zero if there is nothing to compare."""
+    """Of the heel's GR with the typewell's at its TVT; NaN if there is nothing to compare."""
     reference = np.interp(tvt, typewell.tvt, typewell.gr, left=np.nan, right=np.nan)
     both = np.array([gr, reference])[:, np.isfinite(gr + reference)]
     if both.shape[1] < 3 or np.ptp(both, axis=1).min() == 0:
-        return 0.0
+        return np.nan
     return float(np.corrcoef(both)[0, 1])

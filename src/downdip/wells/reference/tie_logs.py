@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from downdip.wells.well import Floats, Typewell, Well
+from downdip.wells.reference.tie_curve import Curve
+from downdip.wells.well import Floats, Typewell
 
 _BED = 2.5
 """Both logs are averaged over this many vertical feet, so that neither is the sharper."""
@@ -14,25 +15,6 @@ _GAP = 6.2
 _RESEMBLANCE = 0.8
 """The slope of one normalised log on the other where they match."""
 _FREEDOM = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """The hole down to where it flattens, one value a row.
-
-    ``depth`` never decreases and is zero on the last row, so no datum enters. ``away`` is the
-    horizontal distance travelled. The *shift* of a row is its TVT less its depth.
-    """
-
-    depth: Floats
-    away: Floats
-    gr: Floats
-
-    @classmethod
-    def of(cls, well: Well, rows: slice) -> "Curve":
-        """The curve that these rows of a well make."""
-        depth = np.maximum.accumulate(-well.z[rows])
-        return cls(depth - depth[-1], distance_away(well)[rows], well.gr[rows])
 
 
 @dataclass(frozen=True)
@@ -60,11 +42,6 @@ class Comparison:
     depth: Floats
     shift: Floats
     likelihood: Floats
-
-
-def distance_away(well: Well) -> Floats:
-    """The horizontal distance that the hole has travelled by each row."""
-    return np.append(0, np.hypot(np.diff(well.x), np.diff(well.y)).cumsum())
 
 
 def compare(
@@ -98,7 +75,7 @@ def _spaced(length: float, step: float) -> Floats:
 
 
 def _fit(lateral: Floats, reference: Floats, weight: float) -> Floats:
-    """A tempered Student-t density (scale 0.5) of each lateral value (rows) given the reference values."""
+    """A tempered Student-t density (scale 0.5) of each lateral value given each reference."""
     misfit = (lateral[:, None] - _RESEMBLANCE * reference) ** 2
     misfit += 1
     misfit **= -weight * (_FREEDOM + 1) / 2

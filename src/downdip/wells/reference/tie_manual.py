@@ -7,7 +7,7 @@ import numpy as np
 from downdip.runtime.errors import InputError
 from downdip.wells.interpretation import Header
 from downdip.wells.io.units import from_feet
-from downdip.wells.reference.tie_logs import distance_away
+from downdip.wells.reference.tie_curve import distance_away
 from downdip.wells.reference.tie_search import Anchor
 from downdip.wells.well import Floats, Well
 
@@ -47,7 +47,7 @@ def anchors(well: Well, pins: Floats, last_row: int) -> list[Anchor]:
     depth = well.z[last_row] - well.z
     return [
         Anchor(
-            depth=min(depth[row], 0) if row <= last_row else 0,
+            depth=depth[row] if row <= last_row else 0,
             away=away[row],
             shift=pins[row] - depth[row],
             slack=0 if row <= last_row else _FAULT_SLACK,

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from downdip.wells.estimate import Posterior
+from downdip.wells.reference.tie_curve import Curve
 from downdip.wells.reference.tie_kernels import filter_shifts, smooth_shifts
-from downdip.wells.reference.tie_logs import Comparison, Curve, Scale, compare
+from downdip.wells.reference.tie_logs import Comparison, Scale, compare
 from downdip.wells.well import Floats, Typewell
 
 _COARSE = Scale(step=2.0, cell=2.0, memory=10.0, weight=0.3)

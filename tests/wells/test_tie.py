@@ -1,0 +1,241 @@
+import re
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from downdip import InputError, Typewell, Well
+from downdip.wells.interpretation import Header
+from downdip.wells.reference.tie import tie_in
+from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.reference.tie_kernels import filter_shifts, smooth_shifts
+from downdip.wells.simulation.field import simulate_wells
+
+RADIUS = 600.0
+KICK_OFF = 1000.0
+
+
+def random_log(seed, top=4000.0, base=6000.0):
+    rng = np.random.default_rng(seed)
+    tvt = np.arange(top, base, 0.5)
+    beds = rng.lognormal(4.2, 0.5, len(tvt))[(rng.random(len(tvt)) < 0.08).cumsum()]
+    return Typewell(tvt, np.convolve(beds, np.ones(3) / 3, "same"))
+
+
+def drill(*, step=1.0, dip=0.0, thickening=0.0, throw=0.0, length=3000.0, typewell=None):
+    """A vertical hole, a curve and a lateral, with their true TVT."""
+    typewell = typewell or random_log(0)
+    md = np.arange(0, length, step)
+    angle = np.clip(md - KICK_OFF, 0, RADIUS * np.pi / 2) / RADIUS
+    depth = np.minimum(md, KICK_OFF) + RADIUS * np.sin(angle)
+    away = RADIUS * (1 - np.cos(angle)) + np.maximum(md - KICK_OFF - RADIUS * np.pi / 2, 0)
+    tvt = 4200 + depth + thickening * np.sin(depth / 250) + dip * away + throw * (md > 1450)
+    gr = typewell.gr_at(tvt) + np.random.default_rng(1).normal(0, 6, len(md))
+    return Well("test", md, away, 0 * md, -depth, gr, md * np.nan, typewell), tvt
+
+
+def heel_error(tie, tvt):
+    rows = tie.well.heel_rows
+    return tie.well.known_tvt[:rows] - tvt[tie.first_row :][:rows]
+
+
+def test_kernels_equal_a_sum_over_every_path():
+    steps, cells, decay, leap = 4, 5, 0.4, 0.01
+    rng = np.random.default_rng(0)
+    likelihood, chance = rng.random((steps, cells)), rng.random(steps)
+    drift = np.array([0, 1, 0, -2])
+
+    def move(step, before, after):
+        slid = before + drift[step]
+        jump = (1 - decay) / (1 + decay) * decay ** abs(after - slid)
+        stay = (1 - chance[step]) * (after == slid)
+        return (stay + chance[step] * jump + leap / cells) * (0 <= slid < cells)
+
+    expected = np.zeros((steps, cells))
+    for path in product(range(cells), repeat=steps):
+        moves = [move(step, path[step - 1], path[step]) for step in range(1, steps)]
+        expected[range(steps), path] += likelihood[range(steps), path].prod() * np.prod(moves)
+
+    belief = np.empty((steps, cells))
+    evidence = filter_shifts(likelihood, drift, chance, decay, leap, belief)
+    smooth_shifts(likelihood, drift, chance, decay, leap, belief)
+    assert evidence == pytest.approx(np.log(expected[0].sum()))
+    np.testing.assert_allclose(belief, expected / expected[0].sum(), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "geology",
+    [{}, {"dip": 0.08}, {"thickening": 25}, {"throw": 35}, {"step": 0.25}, {"step": 3.0}],
+    ids=str,
+)
+def test_the_heel_follows_the_truth_to_the_end_of_the_curve(geology):
+    well, tvt = drill(**geology)
+    tie = tie_in(well)
+    error = heel_error(tie, tvt)
+    assert np.quantile(np.abs(error), 0.95) < 2
+    assert abs(error[-1]) < 2 * tie.well.known_sd < 6
+    assert np.degrees((tie.summary.md - KICK_OFF) / RADIUS) == pytest.approx(78, abs=1)
+    assert tie.summary.automatic and tie.summary.correlation > 0.85
+    assert len(tie.p10) == len(tie.p90) == tie.well.heel_rows
+
+
+def test_datums_gain_and_offset_change_nothing():
+    well, _ = drill(thickening=10)
+    log = well.typewell
+    moved = replace(
+        well,
+        z=well.z + 7654.321,
+        gr=2.3 * well.gr + 40,
+        typewell=Typewell(log.tvt - 9000.123, 0.4 * log.gr - 5),
+    )
+    tie, other = tie_in(well), tie_in(moved)
+    assert other.first_row == tie.first_row
+    np.testing.assert_allclose(other.well.known_tvt + 9000.123, tie.well.known_tvt, atol=1e-3)
+    np.testing.assert_allclose(other.p90 - other.p10, tie.p90 - tie.p10, atol=1e-3)
+
+
+def test_gaps_in_either_log_are_passed_over():
+    well, tvt = drill()
+    missing = (np.random.default_rng(2).random(len(tvt)) < 0.5) | (abs(well.md - 1200) < 80)
+    kept = abs(well.typewell.tvt - 4700) > 60
+    typewell = Typewell(well.typewell.tvt[kept], well.typewell.gr[kept])
+    tie = tie_in(replace(well, gr=np.where(missing, np.nan, well.gr), typewell=typewell))
+    assert np.abs(heel_error(tie, tvt)).max() < 2
+
+
+def test_a_typewell_that_begins_in_the_curve_still_gives_the_whole_curve():
+    well, tvt = drill()
+    kept = well.typewell.tvt > 5400
+    tie = tie_in(replace(well, typewell=Typewell(well.typewell.tvt[kept], well.typewell.gr[kept])))
+    assert 0 < tie.well.md[0] <= KICK_OFF
+    assert abs(heel_error(tie, tvt)[-1]) < 2
+    band = tie.p90 - tie.p10
+    assert band[0] > 2 * band[-1]
+
+
+def test_a_typewell_that_ends_in_the_curve_is_pointed_out():
+    well, _ = drill()
+    kept = well.typewell.tvt < 5600
+    tie = tie_in(replace(well, typewell=Typewell(well.typewell.tvt[kept], well.typewell.gr[kept])))
+    assert tie.summary.tvt == pytest.approx(5600, abs=3)
+    assert "deeper typewell" in tie.notes[0]
+
+
+def test_the_tie_hands_over_early_where_the_rock_turns_featureless():
+    log = random_log(0)
+    well, tvt = drill(typewell=Typewell(log.tvt, np.where(log.tvt > 5550, 25, log.gr)), dip=0.05)
+    tie = tie_in(well)
+    assert 5540 < tie.summary.tvt < 5760
+    assert abs(heel_error(tie, tvt)[-1]) < 2 * tie.well.known_sd
+
+
+def test_a_well_still_in_its_curve_is_tied_to_its_last_row():
+    well, tvt = drill(length=1500)
+    assert tie_in(well).well.known_tvt[-1] == pytest.approx(tvt[-1], abs=2)
+
+
+def test_simulated_wells_are_tied_with_an_honest_band():
+    wells = [next(simulate_wells(1, seed=seed, preset="limestone")) for seed in range(20)]
+    ties = [tie_in(replace(each.well, known_tvt=each.tvt * np.nan)) for each in wells]
+    error = np.array([heel_error(tie, each.tvt)[-1] for tie, each in zip(ties, wells, strict=True)])
+    assert np.median(np.abs(error)) < 1.5
+    assert np.mean(np.abs(error) < [1.28 * tie.well.known_sd for tie in ties]) >= 0.7
+
+
+UNFIT = {
+    **{f"another typewell {n}": {"typewell": random_log(n)} for n in range(1, 6)},
+    "constant typewell": {"typewell": Typewell(np.arange(4000.0, 6000), np.full(2000, 80.0))},
+    "two-sample typewell": {"typewell": Typewell(np.array([10.0, 11]), np.array([50.0, 60]))},
+    "typewell in metres": {"typewell": Typewell(random_log(0).tvt * 0.3048, random_log(0).gr)},
+    "constant log": {"gr": np.full(3000, 80.0)},
+    "noise": {"gr": np.random.default_rng(0).normal(80, 5, 3000)},
+}
+
+
+@pytest.mark.parametrize("case", UNFIT)
+def test_logs_that_do_not_match_are_refused(case):
+    with pytest.raises(InputError, match=r"fits nowhere.*--tie MD=TVT"):
+        tie_in(replace(drill()[0], **UNFIT[case]))
+
+
+@pytest.mark.parametrize("rows", [slice(2200, None), slice(1750, None), slice(5, 6)])
+def test_a_log_without_a_curve_section_is_refused(rows):
+    with pytest.raises(InputError, match=r"too little GR.*--tie MD=TVT"):
+        tie_in(take_rows(drill()[0], rows))
+
+
+def test_two_equal_matches_are_offered_and_either_can_be_chosen():
+    well, tvt = drill()
+    well = replace(
+        well, typewell=Typewell(np.arange(4000, 8000, 0.5), np.tile(well.typewell.gr, 2))
+    )
+    with pytest.raises(InputError, match="two places") as refusal:
+        tie_in(well)
+    offers = np.array(re.findall(r"--tie ([\d.]+)=([\d.]+)", str(refusal.value)), dtype=float)
+    shifts = [np.median(heel_error(tie_in(well, [offer]), tvt)) for offer in offers]
+    assert sorted(shifts) == pytest.approx([0, 2000], abs=1)
+
+
+def test_a_tie_in_the_curve_is_met_exactly_and_the_correlation_goes_on():
+    well, tvt = drill(dip=0.05)
+    tie = tie_in(well, [(1200.4, tvt[1200] + 2)])
+    assert np.interp(1200.4, tie.well.md, tie.well.known_tvt) == pytest.approx(
+        tvt[1200] + 2, abs=0.2
+    )
+    assert tie.summary.md > 1800 and abs(heel_error(tie, tvt)[-1]) < 2
+    assert not tie.summary.automatic and not tie.notes
+
+
+@pytest.mark.parametrize("miss", [20, -300])
+def test_a_tie_that_contradicts_the_logs_wins_with_a_note(miss):
+    well, tvt = drill()
+    tie = tie_in(well, [(1500, tvt[1500] + miss)])
+    error = heel_error(tie, tvt)[1490 - tie.first_row : 1501 - tie.first_row]
+    assert error[-1] == pytest.approx(miss)
+    assert error[0] == pytest.approx(miss, abs=5)
+    assert "the GR alone points to --tie 1500=" in tie.notes[0]
+
+
+def test_a_tie_in_the_lateral_becomes_a_pin():
+    well, tvt = drill()
+    tie = tie_in(well, [(2500, tvt[2500] + 6)])
+    toe = slice(tie.well.heel_rows, None)
+    pinned = np.isfinite(tie.well.known_tvt[toe])
+    assert tie.well.md[toe][pinned] == [2500]
+    assert tie.well.known_tvt[toe][pinned] == [tvt[2500] + 6]
+    assert abs(heel_error(tie, tvt)[-1]) < 2
+
+
+def test_ties_start_a_well_whose_curve_has_no_gr():
+    well, tvt = drill()
+    blind = replace(well, gr=np.where(well.md < 2000, np.nan, well.gr))
+    tie = tie_in(blind, [(1700, tvt[1700]), (1300, tvt[1300])])
+    assert tie.well.md[0] <= KICK_OFF and tie.summary.md == 1700
+    np.testing.assert_allclose(heel_error(tie, tvt), 0, atol=1e-6)
+    assert "--tie alone" in tie.notes[0]
+
+
+def test_a_tie_starts_a_log_of_the_lateral_alone():
+    well, tvt = drill()
+    tie = tie_in(take_rows(well, slice(2200, None)), [(2300, tvt[2300])])
+    assert (tie.first_row, tie.well.heel_rows, tie.summary.tvt) == (100, 1, tvt[2300])
+
+
+@pytest.mark.parametrize(
+    ("ties", "message"),
+    [
+        ([(5000, 5000)], r"--tie 1524=1524: the log runs from MD 0.0 to 914.1 m"),
+        ([(1000, 100)], r"the typewell runs from 1,219.2 to 1,828.6 m"),
+        ([(1000, 5200), (1000, 5250)], "contradicts another tie"),
+    ],
+)
+def test_impossible_ties_are_refused_in_the_users_units(ties, message):
+    with pytest.raises(InputError, match=message):
+        tie_in(drill()[0], ties, header=Header(unit="m", typewell_unit="m"))
+
+
+def test_an_impossibly_long_typewell_is_refused():
+    typewell = Typewell(np.array([0, 1e9]), np.array([50.0, 60]))
+    with pytest.raises(InputError, match="longer than any well"):
+        tie_in(replace(drill()[0], typewell=typewell))
