@@ -1,7 +1,6 @@
 """The panels that run along the hole: GR, the cross-section and TVT."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from downdip.wells.report.marks import (
     INK,
     MAGENTA,
     MUTED,
+    PATH_COLOURS,
     RED,
     Axis,
     Dots,
@@ -24,9 +24,10 @@ from downdip.wells.report.marks import (
     band,
     padded,
 )
+from downdip.wells.report.summary import percent
 from downdip.wells.well import Floats
 
-_ROCK_COLOURS = ("#fffbe9", "#f1dfae", "#cdb88d", "#9a9182")
+_ROCK_COLOURS = ("#fffcee", "#f4e6bb", "#d8c8a2", "#aaa59b")
 _POSTERIOR_COLOURS = ("#ffffff", "#cfe1f6", "#86b3e8")
 _SHADING_COLUMNS = 900
 _SHADING_ROWS = 500
@@ -40,7 +41,7 @@ def gr_panel(frame: Frame) -> Panel:
     logs = [Line(frame.md, frame.thin_log(lateral.well.gr), INK, "Measured", width=0.8)]
     if (predicted := lateral.estimate.predicted_gr) is not None:
         logs.append(Line(frame.md, frame.thin_log(predicted), BLUE, "Predicted", width=1.5))
-    axis = gr_axis(np.concatenate([log.y for log in logs]))
+    axis = gr_axis(np.concatenate([log.y[frame.landed] for log in logs]))
     return Panel("gr", "Gamma ray", frame.md_axis, axis, tuple(logs))
 
 
@@ -54,22 +55,20 @@ def section_panel(frame: Frame) -> Panel:
     """The hole among the beds. The hole's depth is surveyed, so the band is drawn on a bed."""
     lateral, md = frame.lateral, frame.md
     surface, tvd = frame.thin(lateral.surface), frame.thin(lateral.tvd)
-    landed = surface[md >= min(lateral.well.md[lateral.landing_row], md[-1])]
+    landed = surface[frame.landed]
     bottom, top = frame.deepest - landed.min(), frame.shallowest - landed.max()
     axis = Axis("TVD", lateral.header.unit, float(bottom), float(top))
-    tops = lateral.well.typewell.tops
     marks: list[Mark] = [_beds(frame, axis)]
     marks += [Line(md, tvt - surface, MUTED, width=0.7) for tvt in _visible_tops(frame, axis)]
     if target := lateral.target:
         marks.append(band(md, target.top - surface, target.base - surface, GREEN, "Target", 0.3))
         marks.append(Line(md, target.base - surface, GREEN, width=1.0))
     level, name = _marker_bed(frame)
-    for mark in _position_marks(frame, name):
-        # A well that is deeper in the column has the same bed farther above it.
-        marks.append(_on_bed(mark, level + np.interp(mark.x, md, tvd)))
+    # A well that is deeper in the column has the same bed farther above it.
+    marks += _position_marks(frame, name, lambda tvt: tvd - (tvt - level))
     marks += _fault_marks(frame, axis, named=True)
     marks += [Line(md, tvd, INK, "Well", width=2.4), Dots(md[-1:], tvd[-1:], INK)]
-    marks += top_names({name: tvt - surface[-1] for name, tvt in tops.items()}, md[-1], axis)
+    marks += _bed_names(frame, axis)
     return Panel("section", "Cross-section", frame.md_axis, axis, tuple(marks))
 
 
@@ -79,28 +78,32 @@ def tvt_panel(frame: Frame) -> Panel:
     marks: list[Mark] = []
     if (posterior := lateral.estimate.posterior) is not None and len(posterior.md) > 1:
         marks.append(_probability(frame, posterior))
-    marks += level_marks(lateral, x, y, named=False)
-    marks += _position_marks(frame, "Mean")
+    marks += level_marks(lateral, x)
+    marks += _position_marks(frame, "Mean", lambda tvt: tvt)
     marks += _fault_marks(frame, y, named=False)
     tie = lateral.interpretation.tie
     if tie.md >= x.start and y.end <= tie.tvt <= y.start:
         marks.append(Dots(np.array([tie.md]), np.array([tie.tvt]), INK, "Tie"))
+    marks += top_names(lateral.well.typewell.tops, x.start, y, "left")
     return Panel("tvt", "Position in the typewell", x, y, tuple(marks))
 
 
-def _position_marks(frame: Frame, name: str) -> Iterator[Mark]:
-    """The band, the alternatives, the truth and the mean, as TVT."""
+def _position_marks(frame: Frame, name: str, place: Callable[[Floats], Floats]) -> Iterator[Mark]:
+    """The band, the alternatives, the mean and the truth. ``place`` turns TVT into the plot's y."""
     md, estimate = frame.md, frame.lateral.estimate
-    yield band(md, frame.thin(estimate.p10), frame.thin(estimate.p90), BLUE, "P10 to P90", 0.22)
-    for tvt, colour, label in frame.paths():
-        yield Line(md, tvt, colour, label, width=1.3, dash="dashed")
-    yield Line(md, frame.thin(estimate.tvt), BLUE, name, width=1.8)
+
+    def drawn(tvt: Floats) -> Floats:
+        return place(frame.thin(tvt))
+
+    yield band(md, drawn(estimate.p10), drawn(estimate.p90), BLUE, "P10 to P90", 0.22)
+    # A lone path repeats the mean.
+    for index, path in enumerate(estimate.alternatives if len(estimate.alternatives) > 1 else ()):
+        colour = PATH_COLOURS[index % len(PATH_COLOURS)]
+        label = f"Path {index + 1}: {percent(path.probability)}"
+        yield Line(md, drawn(path.tvt), colour, label, width=1.3, dash="dashed")
+    yield Line(md, drawn(estimate.tvt), BLUE, name, width=1.8)
     if (true_tvt := frame.lateral.interpretation.true_tvt) is not None:
-        yield Line(md, frame.thin(true_tvt), MAGENTA, "Truth (simulated)", 1.8, dash="dotted")
-
-
-def _on_bed(mark: Mark, level_plus_tvd: Floats) -> Mark:
-    return replace(mark, y=level_plus_tvd - mark.y)  # type: ignore[arg-type]
+        yield Line(md, drawn(true_tvt), MAGENTA, "Truth", width=1.8, dash="dotted")
 
 
 def _marker_bed(frame: Frame) -> tuple[float, str]:
@@ -123,6 +126,16 @@ def _visible_tops(frame: Frame, axis: Axis) -> list[float]:
     return [tvt for tvt in frame.lateral.well.typewell.tops.values() if shallowest < tvt < deepest]
 
 
+def _bed_names(frame: Frame, axis: Axis) -> Iterator[Text]:
+    """Tops are named at the heel, clear of the last sample, or else where they enter the frame."""
+    tops, surface = frame.lateral.well.typewell.tops, frame.thin(frame.lateral.surface)
+    at_heel = {name: tvt - surface[0] for name, tvt in tops.items()}
+    unseen = [name for name, tvd in at_heel.items() if not axis.end <= tvd <= axis.start]
+    at_toe = {name: tops[name] - surface[-1] for name in unseen}
+    yield from top_names(at_heel, frame.md[0], axis, "left")
+    yield from top_names(at_toe, frame.md[-1], axis, "right")
+
+
 def _beds(frame: Frame, axis: Axis) -> Shading:
     """The typewell's GR, hung from the interpreted surface."""
     lateral, typewell = frame.lateral, frame.lateral.well.typewell
@@ -137,8 +150,7 @@ def _beds(frame: Frame, axis: Axis) -> Shading:
         np.interp(tvt + offset, typewell.tvt, summed, left=np.nan, right=np.nan)
         for offset in (-cell, cell)
     )
-    nearby = typewell.gr_at(np.linspace(frame.shallowest - 20, frame.deepest + 20, 400))
-    low, high = np.percentile(nearby, [2, 98])
+    low, high = np.percentile(typewell.gr_at(tvt[::4, ::20]), [2, 98])
     high = max(high, low + 10)
     shares = ((lower - upper) / (2 * cell) - low) / (high - low)
     return Shading.of(md, tvd, shares, _ROCK_COLOURS, f"Beds, {low:.0f} to {high:.0f} API")

@@ -1,6 +1,7 @@
 """What the panels share: the stretch of hole shown, thinned for drawing, and its axes."""
 
 from collections.abc import Iterator, Mapping
+from typing import Literal
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from downdip.wells.report.lateral import Lateral, block_means
 from downdip.wells.report.marks import (
     GREEN,
     MUTED,
-    PATH_COLOURS,
     Axis,
     Line,
     Mark,
@@ -16,7 +16,6 @@ from downdip.wells.report.marks import (
     band,
     padded,
 )
-from downdip.wells.report.summary import percent
 from downdip.wells.well import Floats
 
 _MOST_POINTS = 2500
@@ -32,11 +31,14 @@ class Frame:
     def __init__(self, lateral: Lateral) -> None:
         self.lateral = lateral
         md, header = lateral.well.md, lateral.header
-        start = max(md[0], md[lateral.first_row] - _LEAD_IN)
+        start = min(max(md[0], md[lateral.first_row] - _LEAD_IN), md[-1] - _FINEST_STEP)
         self.step = max(_FINEST_STEP, (md[-1] - start) / _MOST_POINTS)
         self.md = np.linspace(start, md[-1], int((md[-1] - start) / self.step) + 2)
         end = md[-1] + max(0.012 * (md[-1] - start), 1.0)
         self.md_axis = Axis("MD", header.unit, float(start), float(end), link="md")
+        # A well that is still in its curve has not landed, and is framed on all that is shown.
+        self.landed_md = md[lateral.landing_row] if lateral.segments else start
+        self.landed = self.md >= min(self.landed_md, self.md[-2])
         self.shallowest, self.deepest = self._tvt_range()
         self.tvt_axis = Axis("TVT", header.typewell_unit, self.deepest, self.shallowest, "tvt")
 
@@ -56,48 +58,36 @@ class Frame:
         near = np.abs(nearest - self.md) <= max(_LONGEST_BRIDGED_GAP / 2, self.step)
         return np.where(near, np.interp(self.md, centres, means[read]), np.nan)
 
-    def paths(self) -> Iterator[tuple[Floats, str, str]]:
-        """The TVT, colour and label of each alternative, when there is more than one."""
-        alternatives = self.lateral.estimate.alternatives
-        for index, path in enumerate(alternatives if len(alternatives) > 1 else ()):
-            colour = PATH_COLOURS[index % len(PATH_COLOURS)]
-            yield self.thin(path.tvt), colour, f"Path {index + 1}: {percent(path.probability)}"
-
     def _tvt_range(self) -> tuple[float, float]:
         lateral, estimate = self.lateral, self.lateral.estimate
         paths = [estimate.tvt, estimate.p10, estimate.p90]
         paths += [path.tvt for path in estimate.alternatives]
         if lateral.interpretation.true_tvt is not None:
             paths.append(lateral.interpretation.true_tvt)
-        first = (
-            lateral.landing_row
-            if lateral.segments
-            else np.searchsorted(lateral.well.md, self.md[0])
-        )
-        shown = [path[first:] for path in paths]
+        shown = [path[lateral.well.md >= self.landed_md] for path in paths]
         if lateral.target:
             shown.append(np.array([lateral.target.top, lateral.target.base]))
         return padded(np.concatenate(shown), share=0.15, least=12.0)
 
 
-def level_marks(lateral: Lateral, x: Axis, y: Axis, *, named: bool) -> Iterator[Mark]:
+def level_marks(lateral: Lateral, x: Axis) -> Iterator[Mark]:
     """The target and the formation tops, on a plot whose vertical axis is TVT."""
     across = np.array([x.start, x.end])
     if target := lateral.target:
         yield band(across, np.full(2, target.top), np.full(2, target.base), GREEN, "", 0.16)
     for tvt in lateral.well.typewell.tops.values():
         yield Line(across, np.full(2, tvt), MUTED, width=0.7)
-    if named:
-        yield from top_names(lateral.well.typewell.tops, x.end, y)
 
 
-def top_names(depths: Mapping[str, float], x: float, y: Axis) -> Iterator[Text]:
+def top_names(
+    depths: Mapping[str, float], x: float, y: Axis, side: Literal["left", "right"]
+) -> Iterator[Text]:
     """Names just below their tops, leaving out those that would overprint or fall outside."""
     room = _LABEL_SPACING * (y.start - y.end)
     free = y.end
     for name, depth in sorted(depths.items(), key=lambda top: top[1]):
         if free <= depth <= y.start - room:
-            yield Text(x, depth, shortened(name, 28), side="right", edge="top")
+            yield Text(x, depth, shortened(name, 28), side=side, edge="top")
             free = depth + room
 
 

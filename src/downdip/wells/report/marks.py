@@ -128,7 +128,7 @@ class Panel:
 
     @property
     def legend(self) -> list[Mark]:
-        """The first mark of each label."""
+        """One mark for each label."""
         return list({mark.label: mark for mark in self.marks if mark.label}.values())
 
     def in_axis_units(self) -> "Panel":

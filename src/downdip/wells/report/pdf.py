@@ -19,9 +19,12 @@ from downdip.wells.report.view import View
 _WIDTH, _HEIGHT, _MARGIN = 16.54, 11.69, 0.5
 _INNER = _WIDTH - 2 * _MARGIN
 _LINE = 0.17
-_CHARACTERS_PER_INCH = 14.6  # Of 9-point DejaVu Sans prose, with a little to spare.
+_CHARACTERS_PER_INCH = 15.0  # Of 9-point DejaVu Sans prose, with a little to spare.
 _MOST_WARNING_LINES = 7
-_MOST_FOOT_LINES = 9
+_FOOT_COLUMNS = 3
+_MOST_FOOT_LINES = 27
+_LONGEST_BLOCK = 6
+_SIDE_WIDTH = 2.95
 _STYLE = {
     "font.size": 9,
     "text.parse_math": False,
@@ -34,6 +37,9 @@ _STYLE = {
     "ytick.labelcolor": MUTED,
     "pdf.compression": 4,
 }
+
+_Block = list[tuple[str, str]]
+"""Lines of text, each with its font weight."""
 
 
 def write_pdf(view: View, path: Path) -> None:
@@ -87,42 +93,67 @@ def _draw_warnings(figure: Figure, view: View, top: float) -> float:
 
 
 def _draw_foot(figure: Figure, view: View) -> float:
-    """Findings and notes in two columns above the conventions; return where they begin."""
-    findings, notes, width = view.findings, view.summary.notes, _INNER / 2
-    half = (len(findings) + 1) // 2
-    columns = (
-        [("Findings", findings), ("Notes on the input", notes)]
-        if notes
-        else [("Findings", findings[:half]), ("", findings[half:])]
-    )
-    wrapped = [_wrap(texts, width - 0.3, _MOST_FOOT_LINES) for _, texts in columns]
-    top = _HEIGHT - 1.0 - _LINE * max(map(len, wrapped))
+    """Findings and notes, flowed into columns above the conventions; return where they begin."""
+    width, notes = _INNER / _FOOT_COLUMNS, view.summary.notes
+    blocks = _bullets("Findings", view.findings, width, _MOST_FOOT_LINES * 2 // (3 if notes else 2))
+    blocks += _bullets("Notes on the input", notes, width, _MOST_FOOT_LINES - sum(map(len, blocks)))
+    columns = _balanced(blocks)
+    top = _HEIGHT - 0.8 - _LINE * max(map(len, columns))
     _fill(figure, _MARGIN, top, _INNER, 0.008, RULE)
-    for index, ((title, _), lines) in enumerate(zip(columns, wrapped, strict=True)):
-        left = _MARGIN + index * width
-        _write(figure, left, top + 0.22, title, size=10, weight="bold")
-        for number, (opens, line) in enumerate(lines):
-            _write(figure, left, top + 0.42 + number * _LINE, ("• " if opens else "   ") + line)
+    for column, lines in enumerate(columns):
+        for row, (line, weight) in enumerate(lines):
+            _write(figure, _MARGIN + column * width, top + 0.22 + row * _LINE, line, weight=weight)
     for number, line in enumerate(textwrap.wrap(f"{view.conventions} Made by downdip.", 250)):
         _write(figure, _MARGIN, _HEIGHT - 0.5 + 0.14 * number, line, size=8, color=MUTED)
     return top
 
 
+def _bullets(title: str, texts: Sequence[str], width: float, most: int) -> list[_Block]:
+    """A titled list of at most ``most`` lines, in blocks that should not be split."""
+    blocks: list[_Block] = [[(title, "bold")]] if texts else []
+    for number, (opens, line) in enumerate(_wrap(texts, width - 0.3, most - 1)):
+        if number and (opens or len(blocks[-1]) >= _LONGEST_BLOCK):
+            blocks.append([])
+        blocks[-1].append((("• " if opens else "   ") + line, "normal"))
+    return blocks
+
+
+def _balanced(blocks: list[_Block]) -> list[_Block]:
+    """Pack blocks, in order, into the shortest columns that hold them."""
+    rows = max(map(len, blocks))
+    while True:
+        columns: list[_Block] = [[]]
+        for block in blocks:
+            if len(columns[-1]) + len(block) > rows:
+                columns.append([])
+            columns[-1] += block
+        if len(columns) <= _FOOT_COLUMNS:
+            return columns
+        rows += 1
+
+
 def _draw_panels(figure: Figure, view: View, top: float, bottom: float) -> None:
     panels = {panel.key: panel for panel in view.panels}
-    rows = (("gr", "map", 0.17), ("section", "tie", 0.46), ("tvt", "fold", 0.37))
-    caption, ticks, side_width = 0.46, 0.34, 2.95
-    plot_height = bottom - top - len(rows) * (caption + ticks) - 0.12
-    left, side_left = _MARGIN + 0.65, _WIDTH - _MARGIN - side_width
-    for main, side, share in rows:
-        top, height = top + caption, share * plot_height
-        for key, start, width in (
-            (main, left, side_left - left - 0.9),
-            (side, side_left, side_width),
-        ):
-            box = (start / _WIDTH, 1 - (top + height) / _HEIGHT, width / _WIDTH, height / _HEIGHT)
+    left, side_left = _MARGIN + 0.65, _WIDTH - _MARGIN - _SIDE_WIDTH
+
+    def stack(
+        shares: dict[str, float], left: float, width: float, gaps: tuple[float, ...], bottom: float
+    ) -> float:
+        """Draw panels downward, each below its gap; return the top of the last."""
+        edge, free = top, bottom - top - sum(gaps)
+        for (key, share), gap in zip(shares.items(), gaps, strict=True):
+            height = share * free
+            edge += gap + height
+            box = (left / _WIDTH, 1 - edge / _HEIGHT, width / _WIDTH, height / _HEIGHT)
             draw_panel(figure.add_axes(box), panels[key], width=width, height=height)
-        top += height + ticks
+        return edge - height
+
+    bottom -= 0.48
+    along_hole = {"gr": 0.17, "section": 0.49, "tvt": 0.34}
+    tvt_top = stack(along_hole, left, side_left - left - 0.9, (0.36, 0.5, 0.5), bottom)
+    stack({"map": 0.36, "tie": 0.64}, side_left, _SIDE_WIDTH, (0.48, 0.85), tvt_top - 0.85)
+    # The fold shares its depths with the TVT panel beside it.
+    stack({"fold": 1.0}, side_left, _SIDE_WIDTH, (tvt_top - top,), bottom)
 
 
 def _wrap(texts: Sequence[str], width: float, most: int) -> list[tuple[bool, str]]:

@@ -11,44 +11,57 @@ from matplotlib.ticker import MaxNLocator
 from downdip.wells.report.marks import DASHES, Area, Axis, Dots, Line, Mark, Panel, Shading, Text
 
 _POINTS_PER_PIXEL = 0.8
+_BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1}
 
 
 def draw_panel(axes: Axes, panel: Panel, *, width: float, height: float) -> None:
     """Fill ``axes``, which are ``width`` by ``height`` inches."""
     handles = {mark.label: _draw(axes, mark, order) for order, mark in enumerate(panel.marks, 1)}
     x_scale, y_scale = _span(panel.x) / width, _span(panel.y) / height
-    title = panel.title
-    if panel.key == "section":
-        ratio = x_scale / y_scale
-        title += f", vertical exaggeration {ratio:.{int(ratio < 10)}f}×"  # noqa: RUF001
     scale = max(x_scale, y_scale)
     axes.set_xlim(*_stretched(panel.x, scale / x_scale if panel.true_scale else 1))
     axes.set_ylim(*_stretched(panel.y, scale / y_scale if panel.true_scale else 1))
-    for drawn, axis, ticks in ((axes.xaxis, panel.x, width), (axes.yaxis, panel.y, 2 * height)):
+    _draw_axes(axes, panel, width, height)
+    _draw_caption(axes, panel, handles, wide=width > 5)
+    if panel.key == "section":
+        ratio = x_scale / y_scale
+        stated = f"Vertical exaggeration {ratio:.{int(ratio < 10)}f}\N{MULTIPLICATION SIGN}"
+        corner = (1 - 0.06 / width, 0.07 / height)
+        axes.text(*corner, stated, transform=axes.transAxes, ha="right", bbox=_BACKING)
+
+
+def _draw_axes(axes: Axes, panel: Panel, width: float, height: float) -> None:
+    for drawn, axis, ticks in ((axes.xaxis, panel.x, width), (axes.yaxis, panel.y, 3 * height)):
         drawn.set_major_locator(MaxNLocator(int(ticks) + 2, steps=[1, 2, 5, 10]))
-        drawn.set_major_formatter("{x:,g}")
+        drawn.set_major_formatter("{x:,.8g}")
         drawn.set_label_text(axis.title)
+    # Panels along the hole are stacked, and the lowest names their axis.
+    axes.xaxis.label.set_visible(panel.key not in ("gr", "section"))
     # Fixed places spare matplotlib from measuring every tick label.
     axes.xaxis.set_label_coords(0.5, -0.23 / height)
-    axes.yaxis.set_label_coords(-0.55 / width, 0.5)
+    axes.yaxis.set_label_coords(-0.57 / width, 0.5)
     axes.grid(color="#eef1f4", linewidth=0.6)
     axes.set_axisbelow(True)
-    axes.set_title(title, loc="left", y=1, pad=19, size=10.5, weight="bold")
-    if labels := [mark.label for mark in panel.legend]:
-        axes.legend(
-            [handles[label] for label in labels],
-            labels,
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=len(labels),
-            frameon=False,
-            fontsize=8,
-            borderpad=0,
-            borderaxespad=0.4,
-            handlelength=1.8 if width > 5 else 1.0,
-            handletextpad=0.4,
-            columnspacing=1.2 if width > 5 else 0.8,
-        )
+
+
+def _draw_caption(axes: Axes, panel: Panel, handles: dict[str, Artist], *, wide: bool) -> None:
+    """The title, with the legend beside it if there is room and under it if not."""
+    axes.set_title(panel.title, loc="left", y=1, pad=5 if wide else 18, size=10.5, weight="bold")
+    labels = [mark.label for mark in panel.legend]
+    axes.legend(
+        [handles[label] for label in labels],
+        labels,
+        loc="lower right" if wide else "lower left",
+        bbox_to_anchor=(1 if wide else 0, 1),
+        ncols=len(labels),
+        frameon=False,
+        fontsize=8,
+        borderpad=0,
+        borderaxespad=0.4,
+        handlelength=1.6 if wide else 1.1,
+        handletextpad=0.4,
+        columnspacing=0.9,
+    )
 
 
 def _span(axis: Axis) -> float:
@@ -105,5 +118,5 @@ def _draw(axes: Axes, mark: Mark, order: int) -> Artist:
                 va=mark.edge,
                 color=mark.colour,
                 size=8,
-                bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1},
+                bbox=_BACKING,
             )

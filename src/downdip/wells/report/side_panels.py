@@ -1,9 +1,12 @@
 """The panels beside the section: the fold onto the typewell, the tie and the map."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 
 from downdip.wells.report.along_hole import gr_axis
-from downdip.wells.report.frame import Frame, level_marks, shortened
+from downdip.wells.report.frame import Frame, level_marks, top_names
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.marks import (
     BLUE,
@@ -25,23 +28,21 @@ from downdip.wells.well import Floats, Typewell
 _MOST_LOG_POINTS = 3000
 _TIE_SPAN = 500.0  # Feet of TVT shown above the tie.
 _MAP_POINTS = 200
-_MOST_MAP_NAMES = 6
 
 
 def fold_panel(frame: Frame) -> Panel:
     """The lateral's GR at its interpreted TVT. It overlies the typewell if the path is right."""
     lateral, y = frame.lateral, frame.tvt_axis
     gr, tvt = frame.thin_log(lateral.well.gr), frame.thin(lateral.estimate.tvt)
-    fit, label = lateral.estimate.fit, "Lateral"
-    if fit is not None and fit.gain > 0:
-        gr, label = (gr - fit.offset) / fit.gain, "Lateral, rescaled"
+    if (fit := lateral.estimate.fit) is not None and fit.gain > 0:
+        gr = (gr - fit.offset) / fit.gain
     recent = frame.md >= frame.md[-1] - DIP_WINDOW
     typewell = _typewell_line(lateral.well.typewell, y)
     shown = np.r_[_in_view(gr, tvt, y), _in_view(typewell.x, typewell.y, y)]
     x = gr_axis(shown)
     marks = (
-        *level_marks(lateral, x, y, named=True),
-        Dots(gr[~recent], tvt[~recent], BLUE, label, size=3, opacity=0.3),
+        *level_marks(lateral, x),
+        Dots(gr[~recent], tvt[~recent], BLUE, "Lateral", size=3, opacity=0.3),
         typewell,
         Line(gr[recent], tvt[recent], ORANGE, f"Last {lateral.length_text(DIP_WINDOW)}", 1.2),
     )
@@ -63,10 +64,11 @@ def tie_panel(lateral: Lateral) -> Panel:
     typewell = _typewell_line(well.typewell, y)
     x = gr_axis(np.r_[gr, _in_view(typewell.x, typewell.y, y)])
     marks = (
-        *level_marks(lateral, x, y, named=True),
-        Line(gr, tvt, BLUE, "Curve, rescaled" if len(rows) > 1 else "", width=0.8),
+        *level_marks(lateral, x),
+        Line(gr, tvt, BLUE, "Curve" if len(rows) > 1 else "", width=0.8),
         typewell,
         Line(np.array([x.start, x.end]), np.full(2, tie.tvt), ORANGE, "Tie", dash="dashed"),
+        *top_names(well.typewell.tops, x.end, y, "right"),
     )
     return Panel("tie", "Tie of the curve section", x, y, marks)
 
@@ -85,22 +87,23 @@ def map_panel(lateral: Lateral) -> Panel:
     margin = 0.1 * max(np.ptp(east), np.ptp(north), 100.0)
     x = Axis("East", lateral.header.unit, *padded(east, share=0, least=margin))
     y = Axis("North", lateral.header.unit, *padded(north, share=0, least=margin))
-    marks: list[Mark] = [*lines, hole, Dots(hole.x[-1:], hole.y[-1:], INK, "Last sample")]
+    marks: list[Mark] = [*lines, hole, Dots(hole.x[-1:], hole.y[-1:], INK, "Toe")]
     if fault_mds := [fault.md for fault in lateral.faults]:
-        crossings = (np.interp(fault_mds, well.md, each - each[0]) for each in (well.x, well.y))
-        marks.append(Dots(next(crossings), next(crossings), RED, "Fault", size=6))
-    marks += _map_names(lines, [each.name for each in neighbours], room=1.2 * margin)
+        east, north = (np.interp(fault_mds, well.md, each - each[0]) for each in (well.x, well.y))
+        marks.append(Dots(east, north, RED, "Fault", size=6))
+    marks += _offset_numbers(lines, hole, room=margin)
     return Panel("map", "Map", x, y, tuple(marks), true_scale=True)
 
 
-def _map_names(lines: list[Line], names: list[str], *, room: float) -> list[Text]:
-    """Names at the offsets' toes, where they would not overprint."""
-    texts: list[Text] = []
-    for line, name in zip(lines[:_MOST_MAP_NAMES], names, strict=False):
-        x, y = float(line.x[-1]), float(line.y[-1])
-        if all(abs(y - text.y) > room or abs(x - text.x) > 5 * room for text in texts):
-            texts.append(Text(x, y, shortened(name, 14), MUTED, "center"))
-    return texts
+def _offset_numbers(lines: list[Line], hole: Line, *, room: float) -> Iterator[Text]:
+    """Each offset's number in the findings, at whichever of its ends has room for it."""
+    taken = [(hole.x[-1], hole.y[-1])]
+    for number, line in enumerate(lines, start=1):
+        for end in ((line.x[-1], line.y[-1]), (line.x[0], line.y[0])):
+            if all(math.dist(end, other) > 1.5 * room for other in taken):
+                taken.append(end)
+                yield Text(*end, str(number), MUTED, "center")
+                break
 
 
 def _typewell_line(typewell: Typewell, y: Axis) -> Line:

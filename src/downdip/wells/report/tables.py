@@ -26,7 +26,8 @@ def interpretation_columns(lateral: Lateral) -> Iterator[Column]:
     yield Column("dip", "deg", "Apparent dip of the segment, 90 is flat", _row_dips(lateral), 2)
     yield length("east", "Map position", well.x)
     yield length("north", "Map position", well.y)
-    if header.section_azimuth is not None:
+    # Vertical section runs from the map's origin, which is no use if that is a distant grid's.
+    if header.section_azimuth is not None and np.hypot(well.x[0], well.y[0]) <= well.md[0] + 1:
         azimuth = np.radians(header.section_azimuth)
         along = well.x * np.sin(azimuth) + well.y * np.cos(azimuth)
         yield length("vs", f"Vertical section on azimuth {header.section_azimuth:.2f}", along)

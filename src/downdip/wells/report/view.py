@@ -121,8 +121,8 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
         correlation = summary.gr_correlation
         match = "" if correlation is None else f", correlation {correlation:.2f}"
         yield (
-            f"GR: contrast {fit.contrast:.1f} API against a misfit of {fit.misfit:.1f}{match}; "
-            f"gain {fit.gain:.2f} and offset {fit.offset:.0f} API on the typewell."
+            f"GR contrast {fit.contrast:.1f} API, misfit {fit.misfit:.1f}{match}. The fold takes "
+            f"out a gain of {fit.gain:.2f} and an offset of {round(fit.offset)} API."
         )
     if zone and zone.share_in_zone is not None:
         yield (
@@ -141,7 +141,8 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
             f"{summary.typewell_unit}; {f'throws {faults}' if faults else 'no faults'}."
         )
     if neighbours := lateral.interpretation.neighbours:
-        yield "Offsets: " + ", ".join(f"{each.name} ({each.used_for})" for each in neighbours) + "."
+        named = (f"{n}. {each.name} ({each.used_for})" for n, each in enumerate(neighbours, 1))
+        yield f"Offsets: {'; '.join(named)}."
     yield from _against_truth(lateral)
 
 

@@ -10,8 +10,8 @@ const format = (value, decimals) =>
   value.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 
 function stateExaggeration() {
-  const [x, y] = ["xaxis", "yaxis"].map((name) => axisOf("section", name));
-  const ratio = Math.abs((y.l2p(1) - y.l2p(0)) / (x.l2p(1) - x.l2p(0)));
+  const perPixel = ({ range, _length }) => Math.abs(range[1] - range[0]) / _length;
+  const ratio = perPixel(axisOf("section", "xaxis")) / perPixel(axisOf("section", "yaxis"));
   document.getElementById("exaggeration").textContent = `vertical exaggeration ${format(ratio, ratio < 10 ? 1 : 0)}×`;
 }
 
