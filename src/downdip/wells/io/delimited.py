@@ -47,7 +47,6 @@ def _find_layout(source: str, head: list[str]) -> tuple[str, Heading]:
     """The separator is the one under which the heading names the most known columns."""
     found = []
     for separator in _SEPARATORS:
-        # The heading itself must hold the separator, so lines past the last such are not needed.
         if any(separator in line for line in head):
             heading = find_heading([_split(line, separator) for line in head])
             if heading:

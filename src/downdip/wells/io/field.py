@@ -1,18 +1,31 @@
-"""Folders of wells in the competition layout."""
+"""Folders of wells in the competition layout: a horizontal file and a typewell for each."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, write_text
-from downdip.wells.well import InterpretedWell, Typewell, Well
+from downdip.wells.io import limits
+from downdip.wells.io.exports import Column, write_csv
+from downdip.wells.io.field_tables import FieldWell, parse_interpreted, parse_well
+from downdip.wells.io.log import log_table
+from downdip.wells.io.names import csv_cell
+from downdip.wells.io.source import Source, load
+from downdip.wells.well import InterpretedWell, Well
 
 HORIZONTAL = "__horizontal_well.csv"
 TYPEWELL = "__typewell.csv"
-_COLUMNS = ["MD", "X", "Y", "Z", "GR", "TVT_input"]
+
+
+@dataclass(frozen=True)
+class WellBytes:
+    """The content of one well's two files. It can be sent to a worker that has no disk."""
+
+    name: str
+    horizontal: Source
+    typewell: Source
 
 
 @dataclass(frozen=True)
@@ -23,45 +36,75 @@ class WellFiles:
     horizontal: Path
     typewell: Path
 
+    def load(self) -> WellBytes:
+        """Read both files without parsing them."""
+        return WellBytes(self.name, load(self.horizontal), load(self.typewell))
+
 
 def find_wells(folder: PathLike, *, part: str = "test") -> list[WellFiles]:
-    """List the wells of a folder, or of one part of a competition root, by name."""
-    for place in (Path(folder) / name for name in (part, "", "test", "train")):
-        names = sorted(path.name.removesuffix(HORIZONTAL) for path in place.glob("*" + HORIZONTAL))
-        if names:
-            return [WellFiles(n, place / (n + HORIZONTAL), place / (n + TYPEWELL)) for n in names]
-    raise InputError(f"{folder} holds no file named WELL{HORIZONTAL}.")
+    """List the wells of a folder by name.
+
+    In a competition root, ``part`` ("train" or "test") is taken, or else the part that exists.
+    A well that lacks one of its files is listed too, so that reading it names the loss.
+    """
+    root = Path(folder)
+    if not root.is_dir():
+        raise InputError(f"{folder} is not a folder. Give the folder that holds the wells.")
+    parts = {path.name.lower(): path for path in root.iterdir() if path.is_dir()} | {"": root}
+    for name in (part, "", "test", "train"):
+        if name in parts and (wells := _wells_in(parts[name])):
+            return wells
+    raise InputError(
+        f"{folder} holds no file named WELL{HORIZONTAL}, nor do its train and test folders. "
+        f"Name each well's files WELL{HORIZONTAL} and WELL{TYPEWELL}."
+    )
 
 
-def read_well(files: WellFiles) -> Well:
-    """Read a well without its answer."""
-    table = pd.read_csv(files.horizontal, usecols=_COLUMNS)
-    log = pd.read_csv(files.typewell).dropna(subset=["GR"])
-    tops = dict(log.groupby("Geology")["TVT"].min().sort_values()) if "Geology" in log else {}
-    typewell = Typewell(log["TVT"].to_numpy(float), log["GR"].to_numpy(float), files.name, tops)
-    md, x, y, z, gr, known = (table[name].to_numpy(float, copy=True) for name in _COLUMNS)
-    return Well(files.name, md, x, y, z, gr, known, typewell)
+def read_well(files: WellFiles | WellBytes) -> Well:
+    """Read a well in feet. Its TVT and formation-top columns are never parsed."""
+    return read_field_well(files).well
 
 
-def read_interpreted(files: WellFiles) -> InterpretedWell:
-    """Read a well with its TVT and formation-top columns."""
-    table = pd.read_csv(files.horizontal).drop(columns=_COLUMNS)
-    tops = {name: table[name].to_numpy(float) for name in table if name != "TVT"}
-    return InterpretedWell(read_well(files), table["TVT"].to_numpy(float), tops)
+def read_field_well(files: WellFiles | WellBytes) -> FieldWell:
+    """Read a well with what is needed to answer in its file's own rows and unit."""
+    return parse_well(files.name, log_table(files.horizontal), log_table(files.typewell))
+
+
+def read_interpreted(files: WellFiles | WellBytes) -> InterpretedWell:
+    """Read a well in feet with its TVT and the elevations of its formation tops."""
+    return parse_interpreted(files.name, log_table(files.horizontal), log_table(files.typewell))
 
 
 def write_well(folder: PathLike, interpreted: InterpretedWell) -> WellFiles:
-    """Write a well and its typewell in feet."""
-    well, log = interpreted.well, interpreted.well.typewell
-    place = Path(folder)
+    """Write a well and its typewell in feet. Each top opens a zone of the Geology column."""
+    well, log, place = interpreted.well, interpreted.well.typewell, Path(folder)
+    if not well.name or any(character in well.name for character in "/\\:\0"):
+        raise InputError(f"The well name {well.name!r} cannot be part of a file name. Rename it.")
     files = WellFiles(well.name, place / (well.name + HORIZONTAL), place / (well.name + TYPEWELL))
-    path = {"MD": well.md, "X": well.x, "Y": well.y, "Z": well.z, **interpreted.top_elevations}
-    rows = pd.DataFrame(
-        {**path, "TVT": interpreted.tvt, "GR": well.gr, "TVT_input": well.known_tvt}
+    columns = {"MD": well.md, "X": well.x, "Y": well.y, "Z": well.z, **interpreted.top_elevations}
+    columns |= {"TVT": interpreted.tvt, "GR": well.gr, "TVT_input": well.known_tvt}
+    write_csv(
+        [Column(csv_cell(name), "", "", values) for name, values in columns.items()],
+        files.horizontal,
     )
-    write_text(files.horizontal, rows.round(3).to_csv(index=False))
     names = sorted(log.tops, key=log.tops.__getitem__)
-    zones = np.array(["", *names])[np.searchsorted([log.tops[n] for n in names], log.tvt, "right")]
-    rows = pd.DataFrame({"TVT": log.tvt, "GR": log.gr, "Geology": zones})
-    write_text(files.typewell, rows.round(3).to_csv(index=False))
+    zones = ["", *map(csv_cell, names)]
+    passed = np.searchsorted([log.tops[name] for name in names], log.tvt, "right")
+    samples = zip(log.tvt.tolist(), log.gr.tolist(), passed.tolist(), strict=True)
+    lines = [f"{tvt:.3f},{gr:.3f},{zones[count]}\n" for tvt, gr, count in samples]
+    write_text(files.typewell, "TVT,GR,Geology\n" + "".join(lines))
     return files
+
+
+def _wells_in(folder: Path) -> list[WellFiles]:
+    found: dict[str, dict[str, Path]] = {HORIZONTAL: {}, TYPEWELL: {}}
+    for path in folder.iterdir():
+        for ending, paths in found.items():
+            # macOS leaves a "._" companion beside each file that it copies.
+            if path.name.lower().endswith(ending) and not path.name.startswith("._"):
+                paths[path.name[: -len(ending)]] = path
+                limits.refuse_past(limits.WELLS, len(paths), "wells", str(folder))
+    return [
+        WellFiles(name, *(found[end].get(name, folder / (name + end)) for end in found))
+        for name in sorted(found[HORIZONTAL] | found[TYPEWELL])
+    ]

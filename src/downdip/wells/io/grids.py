@@ -15,7 +15,8 @@ Row = Sequence[str]
 SEARCHED_ROWS = 200
 _HEADING_ROWS = 4
 _UNIT_REMARK = re.compile(
-    r"\b(?:(?:depths?|data|lengths?)(?: (?:is|are))? in|units?\W{1,4})\s*(feet|ft|met(?:er|re)s|m)\b",
+    r"\b(?:(?:depths?|data|lengths?)(?: (?:is|are))? in|units?\W{1,4})"
+    r"\s*(feet|ft|met(?:er|re)s|m)\b",
     re.IGNORECASE,
 )
 

@@ -79,3 +79,10 @@ def split_heading(heading: str) -> tuple[str, str]:
     elif (match := _SUFFIXED.fullmatch(heading)) and is_unit(match[2]):
         return match[1], match[2]
     return heading, ""
+
+
+def csv_cell(text: str) -> str:
+    """A user's text as a CSV cell that no spreadsheet takes for a formula."""
+    if text.lstrip().startswith(("=", "+", "-", "@")):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[,;\t"\r\n]', text) else text

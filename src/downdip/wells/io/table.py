@@ -115,7 +115,7 @@ class Table:
         values = self.numbers(column, codes=codes)
         for row in self.text_rows(column, values):
             cell = column.cells[row]
-            if re.search(r"\d", cell) and self._holds_numbers(row):
+            if re.search(r"\d", cell) and self.holds_numbers(row):
                 raise self.error(f"{column.name} is {cell[:40]!r}, not a number. Correct it.", row)
         return values
 
@@ -145,7 +145,8 @@ class Table:
     def _line_word(self) -> str:
         return "row" if self.format.startswith(("Excel", "WITSML")) else "line"
 
-    def _holds_numbers(self, row: int) -> bool:
+    def holds_numbers(self, row: int) -> bool:
+        """Whether any cell of a row is a number, as no cell of a remark is."""
         cells = [column.cells[row] for column in self.columns]
         return bool(np.isfinite(parse_numbers(cells, self.decimal)).any())
 

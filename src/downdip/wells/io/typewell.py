@@ -101,12 +101,12 @@ def with_tops(log: TypeLog, table: Table) -> Typewell:
         depths = depths - excess
     top, base = typewell.tvt[[0, -1]]
     outside = (depths < top) | (depths > base)
-    if outside.all() and not stated_unit(table, column, units):
-        if fits_other_unit((top + base) / 2, depths[0], depths[-1], log.unit):
-            raise table.error(
-                f"The tops have no unit, and in {log.unit} none lies within the typewell, so feet "
-                f"and metres may be mixed. {units.remedy}"
-            )
+    doubtful = outside.all() and not stated_unit(table, column, units)
+    if doubtful and fits_other_unit((top + base) / 2, depths[0], depths[-1], log.unit):
+        raise table.error(
+            f"The tops have no unit, and in {log.unit} none lies within the typewell, so feet "
+            f"and metres may be mixed. {units.remedy}"
+        )
     if outside.any():
         table.note(f"{outside.sum()} of {len(tops)} tops lie outside the typewell's log")
     return replace(typewell, tops=dict(zip(tops, depths.tolist(), strict=True)))

@@ -1,0 +1,48 @@
+"""``downdip inspect``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from downdip.cli.console import INPUT_FILE
+
+if TYPE_CHECKING:
+    from downdip.wells.inspection import Content
+
+
+@click.command()
+@click.argument("file", type=INPUT_FILE)
+@click.option("--gr-curve", metavar="NAME", help="The gamma-ray curve, if there are several.")
+@click.option(
+    "--units",
+    type=click.Choice(["ft", "m"], case_sensitive=False),
+    help="The unit of depth, if the file does not clearly state it.",
+)
+def inspect(file: Path, gr_curve: str | None, units: str | None) -> None:
+    """Show what is understood of a log, survey, typewell or tops file."""
+    from downdip.wells import inspection
+
+    found = inspection.inspect(file, gr_curve=gr_curve, units=units)
+    parts = [*map(_describe, found.contents), *(f"Not usable: {why}" for why in found.refusals)]
+    click.echo("\n\n".join(parts))
+
+
+def _describe(content: "Content") -> str:
+    unit = content.unit
+    lines = [
+        f"File:    {content.source} ({content.format})",
+        f"Kind:    {content.kind}",
+        f"Well:    {content.well}",
+        f"Range:   {content.top:,.2f} to {content.base:,.2f} {unit}, {content.rows:,} rows",
+    ]
+    if content.datum is not None:
+        lines.append(f"Datum:   {content.datum:,.2f} {unit} above sea level")
+    lines.append("Curves:")
+    width = max(len(curve.name) for curve in content.curves)
+    for curve in content.curves:
+        span = f", {curve.lowest:.10g} to {curve.highest:.10g}" if curve.count else ""
+        lines.append(f"  {curve.name:{width}}  {curve.unit:10} {curve.count:>9,} numbers{span}")
+    lines.append("Repairs:" if content.notes else "Repairs: none")
+    lines += [f"  {note.removeprefix(content.source + ': ')}" for note in content.notes]
+    return "\n".join(lines)
