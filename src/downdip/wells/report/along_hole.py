@@ -173,10 +173,13 @@ def _probability(frame: Frame, posterior: Posterior) -> Shading:
 
 def _fault_marks(frame: Frame, y: Axis, *, named: bool) -> Iterator[Mark]:
     lateral, x = frame.lateral, frame.md_axis
+    if not lateral.faults:
+        return
+    mds = np.repeat([fault.md for fault in lateral.faults], 3)
+    depths = np.tile([y.start, y.end, np.nan], len(lateral.faults))
+    yield Line(mds, depths, RED, "Fault", width=1.1)
     room, taken = _FAULT_LABEL_SPACING * (x.end - x.start), list[float]()
     for fault in sorted(lateral.faults, key=lambda fault: -abs(fault.throw)):
-        label = "Fault" if named else ""
-        yield Line(np.full(2, fault.md), np.array([y.start, y.end]), RED, label, width=1.1)
         if named and all(abs(fault.md - md) > room for md in taken):
             taken.append(fault.md)
             throw = (

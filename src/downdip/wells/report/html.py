@@ -1,12 +1,12 @@
 """The view as one offline page. Figures are plain JSON, as plotly's Python objects are slow."""
 
 import base64
+import math
 import re
 from importlib.resources import files
 from typing import Any
 
 import jinja2
-import numpy as np
 
 from downdip.wells.report.marks import (
     DASHES,
@@ -140,6 +140,6 @@ def _annotation(mark: Text) -> Json:
 
 
 def _numbers(values: Floats) -> list[float | None]:
-    return np.where(
-        np.isfinite(values), values.astype(float).round(2).astype(object), None
-    ).tolist()
+    return [
+        each if math.isfinite(each) else None for each in values.astype(float).round(2).tolist()
+    ]

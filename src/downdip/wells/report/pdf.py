@@ -4,6 +4,7 @@ Positions are in inches from the top left corner.
 """
 
 import textwrap
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -44,7 +45,9 @@ _Block = list[tuple[str, str]]
 
 def write_pdf(view: View, path: Path) -> None:
     """Draw the page, whatever the user's own matplotlib settings."""
-    with matplotlib.style.context(["default", _STYLE]):
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # A script that the font lacks is drawn as placeholders, which say so themselves.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure(figsize=(_WIDTH, _HEIGHT))
         top = _draw_warnings(figure, view, _draw_header(figure, view))
         _draw_panels(figure, view, top, _draw_foot(figure, view))
@@ -75,15 +78,15 @@ def _draw_header(figure: Figure, view: View) -> float:
 
 
 def _draw_warnings(figure: Figure, view: View, top: float) -> float:
-    warnings, title_width = view.summary.warnings, 2.35
-    if not warnings:
+    cautions, title_width = view.summary.warnings, 2.35
+    if not cautions:
         return top
-    messages = [each.message for each in warnings]
+    messages = [each.message for each in cautions]
     lines = _wrap(messages, _INNER - title_width - 0.1, _MOST_WARNING_LINES)
     top, height = top + 0.1, len(lines) * _LINE + 0.14
     _fill(figure, _MARGIN, top, _INNER, height, "#fff4e0")
     _fill(figure, _MARGIN, top, 0.05, height, ORANGE)
-    titles = iter(each.title for each in warnings)
+    titles = iter(each.title for each in cautions)
     for number, (opens, line) in enumerate(lines):
         baseline = top + 0.2 + number * _LINE
         if opens:

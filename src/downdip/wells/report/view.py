@@ -126,8 +126,8 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
         )
     if zone and zone.share_in_zone is not None:
         yield (
-            f"Landed at MD {zone.landing_md:,.0f} {unit}. Allowing for uncertainty, "
-            f"{zone.expected_length_in_zone:,.0f} {unit} is expected in zone."
+            f"Landed at MD {zone.landing_md:,.0f} {unit}. Weighted by chance, "
+            f"{zone.expected_length_in_zone:,.0f} {unit} is in zone."
         )
     if summary.mean_dip is not None:
         yield (
