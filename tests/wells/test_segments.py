@@ -74,3 +74,16 @@ def test_mean_dip_can_be_limited_to_the_toe():
     segments = fit_segments(MD, DISTANCE, np.interp(MD, [9000, 13000, 14000], [0, 0, 20]))
     assert mean_dip(segments, from_md=13700) == pytest.approx(apparent_dip(0.02))
     assert mean_dip(segments) == pytest.approx(apparent_dip(0.004))
+
+
+@pytest.mark.parametrize("steep", [(9000, 9040), (11000, 11200), (13960, 14000)])
+def test_a_steep_stretch_that_is_long_or_at_an_end_is_no_fault(steep):
+    surface = -0.25 * (MD.clip(*steep) - steep[0])
+    segments = fit_segments(MD, DISTANCE, surface)
+    assert not any(each.throw for each in segments)
+    assert np.abs(rebuild(segments, DISTANCE) - surface).max() <= TOLERANCE
+
+
+def test_a_fault_just_before_the_toe_does_not_pass_for_dip():
+    segments = fit_segments(MD, DISTANCE, -10.0 * (MD > 13990), fault_mds=[13990])
+    assert (segments[-1].throw, mean_dip(segments, from_md=13700)) == (10, 90)

@@ -105,18 +105,27 @@ def _find_steps(
 ) -> list[_Step]:
     advance, rise = np.diff(distance), np.diff(surface)
     excess = rise - np.median(rise / advance) * advance
-    blurred = np.abs(excess) > _STEP_SLOPE * advance
+    blurred = np.zeros(len(advance), bool)
+    # A step needs clear rows on both sides to carry segments, and a long steep stretch is a fold.
+    for before, after in _runs(np.abs(excess) > _STEP_SLOPE * advance):
+        if before > 0 and after < len(advance) and md[after - 1] - md[before] <= 2 * FAULT_BLUR:
+            blurred[before:after] = True
     for fault_md in fault_mds:
-        blurred |= (md[1:] > fault_md - FAULT_BLUR) & (md[:-1] < fault_md + FAULT_BLUR)
-    # Each end needs two clear rows to carry a segment.
-    blurred[[0, -1]] = False
+        near = (md[1:] > fault_md - FAULT_BLUR) & (md[:-1] < fault_md + FAULT_BLUR)
+        if not (near[0] or near[-1]):
+            blurred |= near
     steps = []
-    for before, after in np.flatnonzero(np.diff(blurred)).reshape(-1, 2) + 1:
+    for before, after in _runs(blurred):
         jumps = excess[before:after]
         if abs(jumps.sum()) >= _SMALLEST_THROW:
             middles = distance[before:after] + advance[before:after] / 2
             steps.append(_Step(float(np.average(middles, weights=jumps**2)), before, after))
     return steps
+
+
+def _runs(flags: np.ndarray) -> list[list[int]]:
+    """The start and stop of each run of true values."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
 def _corners(distance: Floats, surface: Floats) -> np.ndarray:

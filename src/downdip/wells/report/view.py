@@ -101,7 +101,7 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
     if last.dip is not None:
         closing = last.inclination - last.dip
         heading = (
-            "cutting up" if closing > 0.2 else "cutting down" if closing < -0.2 else "parallel"
+            "cutting up" if closing > 0.3 else "cutting down" if closing < -0.3 else "parallel"
         )
         label = f"Dip, last {lateral.length_text(DIP_WINDOW)}"
         yield Tile(label, f"{last.dip:.1f}°", f"Hole at {last.inclination:.1f}°, {heading}")
