@@ -1,0 +1,28 @@
+"""Steer a well from its files, then pin a point and steer it again.
+
+    python examples/steer_a_well.py [FOLDER]
+
+The files are the demo's simulated well. Put the paths of your own in their place.
+"""
+
+import sys
+from pathlib import Path
+
+import downdip
+
+folder = Path(sys.argv[1] if len(sys.argv) > 1 else "downdip-example")
+downdip.demo(folder)
+inputs = folder / "inputs"
+files = inputs / "lateral.las", inputs / "survey.csv", inputs / "typewell.las"
+options = {"tops": inputs / "tops.csv", "target": ("Target top", "Target base")}
+
+result = downdip.steer(*files, folder / "automatic", **options)
+tie, last = result.summary.tie, result.summary.last_sample
+print(f"Tied in at MD {tie.md:,.0f}: TVT {tie.tvt:,.1f} ± {tie.sd:.1f} {result.summary.unit}")
+print(result.summary.headline)
+for path in result.summary.alternatives:
+    print(f"  {path.probability:.0%}: a path that ends at TVT {path.last_tvt:,.1f}")
+
+# Suppose that cuttings put the hole on the deep side of the band, 200 ft before the end.
+pinned = downdip.steer(*files, folder / "pinned", ties=[(last.md - 200, last.tvt_p90)], **options)
+print(pinned.summary.headline)
