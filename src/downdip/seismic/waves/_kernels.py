@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from downdip.seismic.waves._vectors import load, repeat, store, window
+from downdip.seismic.waves._vectors import load, prefetch, repeat, store, stream, window
 from downdip.seismic.waves.scheme import (
     BAND,
     CENTRE,
@@ -58,6 +58,7 @@ def propagate(
     length = tiles * TILE
     plane = bands * length
     for sweep in range(len(spans)):
+        ahead = history_starts[sweep, 0] if task == CORRELATE else 0
         for front in range(bands + 2 * stride - 2):
             # Each lag starts one band further on, as the grid wraps from bottom to top.
             for lag in range(max((front - bands) // 2 + 1, 0), min(front // 2 + 1, stride)):
@@ -77,6 +78,9 @@ def propagate(
                 weight = weight_starts[band]
                 for tile in range(start, stop):
                     at = tile * TILE
+                    if task == CORRELATE:
+                        prefetch(history, ahead)
+                        ahead += LANES
                     keep, inside = (
                         load(columns, 2 * LANES * tile),
                         load(columns, LANES * (2 * tile + 1)),
@@ -105,7 +109,7 @@ def propagate(
                         change = load(weights, weight + cell) * stencil + change
                         store(fields, new + here + cell, centre + change)
                         if remember:
-                            store(history, past + cell, stencil)
+                            stream(history, past + cell, stencil)
                         up2, up1, centre, down1 = up1, centre, down1, down2
 
                 for point in range(input_starts[band], input_starts[band + 1]):

@@ -9,12 +9,13 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function, int32_t, voidptr_t
 from numba.extending import intrinsic, models, overload, register_model
 
 from downdip.seismic.waves.scheme import LANES
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
-_INDICES = ir.VectorType(ir.IntType(32), LANES)
+_INDICES = ir.VectorType(int32_t, LANES)
 
 
 class _Vector(types.Type):
@@ -52,11 +53,37 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def stream(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """``store`` past the caches, for data not needed soon. The address must start a cache line."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments)
+        hint = builder.module.add_metadata([int32_t(1)])
+        builder.store(arguments[2], address, align=4 * LANES).set_metadata("nontemporal", hint)
+
+    return types.void(array, types.intp, vector), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching a cache line for reading. Past the array's end this is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, arguments), voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        reading, second_level, data = int32_t(0), int32_t(2), int32_t(1)
+        builder.call(function, [address, reading, second_level, data])
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
 def repeat(_: Any, value: Any) -> Any:
     """The same number in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_FLOATS(None), arguments[0], ir.IntType(32)(0))
+        first = builder.insert_element(_FLOATS(None), arguments[0], int32_t(0))
         return builder.shuffle_vector(first, first, _INDICES([0] * LANES))
 
     return _VECTOR(types.float32), emit

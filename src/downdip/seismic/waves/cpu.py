@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from itertools import pairwise
 from math import sqrt
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from downdip.seismic.waves._kernels import propagate
-from downdip.seismic.waves.scheme import BAND, GHOSTS, LANES, TILE, Floats, Grid, Integers
+from downdip.seismic.waves.scheme import TILE, Floats, Grid, Integers
 from downdip.seismic.waves.shot import (
     CORRELATE,
     PLAIN,
@@ -23,6 +24,7 @@ from downdip.seismic.waves.shot import (
     Drive,
     Shot,
 )
+from downdip.seismic.waves.tiles import Coefficients, aligned, tile_medium, tile_points, untiled
 
 Result = TypeVar("Result")
 
@@ -32,35 +34,41 @@ _NOTHING = np.empty(0, np.float32)
 
 def record(shots: Iterable[Shot], jobs: int) -> Iterator[Floats]:
     """Yield each shot's recording, in order."""
-    return in_threads(_record, shots, jobs)
+    tiled = lru_cache(maxsize=2)(tile_medium)
+
+    def run(shot: Shot) -> Floats:
+        wavefield = _Wavefield(shot, tiled(shot.medium), shot.drive)
+        wavefield.run(0, shot.clock.sweeps)
+        return shot.recording(wavefield.recorded)
+
+    return in_threads(run, shots, jobs)
 
 
 def differentiate(
     shots: Iterable[tuple[Shot, Comparison]], jobs: int
 ) -> Iterator[NDArray[np.float64]]:
     """Yield each shot's gradient, in order."""
+    tiled = lru_cache(maxsize=2)(tile_medium)
     workspace = threading.local()
 
     def run(task: tuple[Shot, Comparison]) -> NDArray[np.float64]:
         shot, compare = task
         # Reused from shot to shot, because touching fresh pages costs as much as filling them.
         if not hasattr(workspace, "history"):
-            workspace.history = _aligned(_history_size(shot.grid, shot.clock))
-        return _differentiate(shot, compare, workspace.history)
+            workspace.history = aligned(_history_size(shot.grid, shot.clock))
+        return _differentiate(shot, tiled(shot.medium), compare, workspace.history)
 
     return in_threads(run, shots, jobs)
 
 
 def thread_bytes(grid: Grid, clock: Clock, *, adjoint: bool) -> int:
-    """An upper estimate of the memory that one thread needs."""
-    plane, traces = _plane(grid), clock.steps * len(grid.receivers)
-    values = 6 * plane + 4 * traces + 2 * clock.sweeps * grid.bands
+    """A generous estimate of the memory that one thread needs."""
+    traces, spans = clock.steps * len(grid.receivers), clock.sweeps * grid.bands
+    values = 8 * grid.plane + 4 * traces + 2 * spans
     if adjoint:
         history = _history_size(grid, clock)
-        checkpoints = clock.sweeps // (history // plane) + 1
-        values += (
-            history + (2 * checkpoints + 8) * plane + 8 * traces + 6 * clock.sweeps * grid.bands
-        )
+        checkpoints = clock.sweeps // (history // grid.plane)
+        values += history + (2 * checkpoints + 8) * grid.plane + 8 * traces + 6 * spans
     return 4 * values
 
 
@@ -82,24 +90,18 @@ def in_threads(
 
 
 class _Wavefield:
-    """A field driven at some cells and recorded at others."""
+    """A field driven at the source and recorded at the receivers or, backwards, the reverse."""
 
-    def __init__(self, shot: Shot, drive: Drive, *, backwards: bool = False) -> None:
-        grid = shot.grid
-        inputs, outputs = (
-            (grid.receivers, shot.source) if backwards else (shot.source, grid.receivers)
-        )
-        self.shot, self.order = shot, -1 if backwards else 1
-        self.fields = _aligned(2 * _plane(grid) + 2 * TILE)
+    def __init__(
+        self, shot: Shot, medium: Coefficients, drive: Drive, *, backwards: bool = False
+    ) -> None:
+        self.shot, self.medium, self.order = shot, medium, -1 if backwards else 1
+        ends = (tile_points(shot.source, shot.grid), _receiver_points(shot.grid))
+        inputs, outputs = ends[:: self.order]
+        self.fields = aligned(2 * shot.grid.plane + 2 * TILE)
         self.fields[:] = REST
-        self.recorded = np.empty((shot.clock.steps, len(outputs)), np.float32)
-        self.coefficients = _tiled_coefficients(shot)
-        self.points = (
-            *_by_band(inputs, grid),
-            drive.traces,
-            *_by_band(outputs, grid),
-            self.recorded,
-        )
+        self.recorded = np.empty((shot.clock.steps, len(outputs[0])), np.float32)
+        self.points = (*inputs, drive.traces, *outputs, self.recorded)
 
     def run(
         self,
@@ -118,39 +120,35 @@ class _Wavefield:
         spans = np.ascontiguousarray(shot.spans[start:stop][:: self.order])
         first_step = clock.stride * (start if self.order > 0 else clock.sweeps - stop)
         timing = (spans, clock.stride, first_step)
-        propagate(
-            self.fields, *self.coefficients, *timing, *self.points, task, history, saved, image
-        )
+        propagate(self.fields, *self.medium, *timing, *self.points, task, history, saved, image)
 
 
-def _record(shot: Shot) -> Floats:
-    wavefield = _Wavefield(shot, shot.drive)
-    wavefield.run(0, shot.clock.sweeps)
-    return shot.recording(wavefield.recorded)
+@lru_cache(maxsize=8)
+def _receiver_points(grid: Grid) -> tuple[Integers, Integers]:
+    return tile_points(grid.receivers, grid)
 
 
-def _differentiate(shot: Shot, compare: Comparison, history: Floats) -> NDArray[np.float64]:
-    grid = shot.grid
+def _differentiate(
+    shot: Shot, medium: Coefficients, compare: Comparison, history: Floats
+) -> NDArray[np.float64]:
     *earlier, last = _segments(shot, len(history))
-    forward = _Wavefield(shot, shot.drive)
+    forward = _Wavefield(shot, medium, shot.drive)
     checkpoints = []
     for segment in earlier:
         checkpoints.append(forward.fields.copy())
         forward.run(*segment)
     forward.run(*last, REMEMBER, history)
-    residual = compare(shot.recording(forward.recorded))
 
-    drive = shot.adjoint_drive(residual)
-    adjoint = _Wavefield(shot, drive, backwards=True)
-    image = _aligned(_plane(grid))
+    drive = shot.adjoint_drive(compare(shot.recording(forward.recorded)))
+    adjoint = _Wavefield(shot, medium, drive, backwards=True)
+    image = aligned(shot.grid.plane)
     image[:] = 0
     adjoint.run(*last, CORRELATE, history, image)
     for segment in reversed(earlier):
         forward.fields[:] = checkpoints.pop()
         forward.run(*segment, REMEMBER, history)
         adjoint.run(*segment, CORRELATE, history, image)
-    rows = image.reshape(grid.bands, -1, BAND, LANES).swapaxes(1, 2).reshape(grid.shape[0], -1)
-    return shot.gradient(rows[:, GHOSTS : GHOSTS + grid.shape[1]], adjoint.recorded, drive)
+    return shot.gradient(untiled(image, shot.grid), adjoint.recorded, drive)
 
 
 def _segments(shot: Shot, capacity: int) -> list[tuple[int, int]]:
@@ -164,47 +162,5 @@ def _segments(shot: Shot, capacity: int) -> list[tuple[int, int]]:
 
 def _history_size(grid: Grid, clock: Clock) -> int:
     """Past a fixed allowance, history and checkpoints each grow as the root of the duration."""
-    plane = _plane(grid)
-    return min(clock.sweeps * plane, max(_HISTORY, int(plane * sqrt(2 * clock.sweeps))))
-
-
-def _plane(grid: Grid) -> int:
-    return grid.bands * grid.tiles * TILE
-
-
-def _aligned(size: int) -> Floats:
-    """An empty array that starts on a cache line."""
-    spare = np.empty(size + LANES, np.float32)
-    return spare[-spare.ctypes.data // 4 % LANES :][:size]
-
-
-def _tiled_coefficients(shot: Shot) -> tuple[Floats, Integers, Floats, Floats, int]:
-    grid, medium = shot.grid, shot.medium
-    width = grid.shape[1]
-
-    def tiled(rows: Floats) -> Floats:
-        """From (groups, rows, columns) to (groups, tiles, rows, lanes), with zeros for ghosts."""
-        ghosted = np.zeros((*rows.shape[:2], grid.tiles * LANES), np.float32)
-        ghosted[..., GHOSTS : GHOSTS + width] = rows
-        result = _aligned(ghosted.size)
-        result[:] = ghosted.reshape(*rows.shape[:2], -1, LANES).swapaxes(1, 2).ravel()
-        return result
-
-    # The bands of the top border share one set of weights, as do those of the bottom: less cache.
-    top = grid.border // BAND - 1
-    bottom = -(-(grid.border + grid.acquisition.shape[0]) // BAND)
-    map_rows = grid.map_rows.reshape(-1, BAND)[top : bottom + 1]
-    weights = tiled(medium.weights[:, grid.map_columns][map_rows])
-    starts = (np.clip(np.arange(grid.bands), top, bottom) - top) * grid.tiles * TILE
-    columns = tiled(np.array([[1 - medium.column_damping, grid.inside]]))
-    return weights, starts, columns, medium.row_damping, width
-
-
-def _by_band(cells: Integers, grid: Grid) -> tuple[Integers, Integers]:
-    """(offset in a plane, trace) pairs sorted by band, and where each band's pairs begin."""
-    band, row = np.divmod(cells[:, 0], BAND)
-    tile, lane = np.divmod(cells[:, 1] + GHOSTS, LANES)
-    offsets = (band * grid.tiles + tile) * TILE + row * LANES + lane
-    order = np.argsort(band, kind="stable")
-    starts = np.searchsorted(band[order], np.arange(grid.bands + 1))
-    return np.column_stack([offsets[order], order]), starts
+    balanced = int(grid.plane * sqrt(2 * clock.sweeps))
+    return min(clock.sweeps * grid.plane, max(_HISTORY, balanced))

@@ -60,6 +60,11 @@ class Grid:
         """Tiles in each band."""
         return -(-(self.shape[1] + 2 * GHOSTS) // LANES)
 
+    @property
+    def plane(self) -> int:
+        """Values in all the tiles."""
+        return self.bands * self.tiles * TILE
+
     @cached_property
     def sources(self) -> Integers:
         return self.acquisition.nodes(self.acquisition.sources) + self.border
@@ -112,7 +117,7 @@ class Grid:
         return np.clip(np.arange(self.shape[axis]) - self.border, 0, last)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Medium:
     """One map's coefficients. A cell's damping is its column's, plus its row's if inside."""
 

@@ -1,0 +1,60 @@
+"""The CPU kernel's memory layout: (band, tile, row, lane), with ghost columns at both ends."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from downdip.seismic.waves.scheme import BAND, GHOSTS, LANES, TILE, Floats, Grid, Integers, Medium
+
+
+class Coefficients(NamedTuple):
+    """A medium, in the order that the kernel takes it."""
+
+    weights: Floats
+    weight_starts: Integers
+    columns: Floats
+    row_damping: Floats
+    width: int
+
+
+def tile_medium(medium: Medium) -> Coefficients:
+    grid = medium.grid
+    # The bands of the top border share one set of weights, as do those of the bottom: less cache.
+    top = grid.border // BAND - 1
+    bottom = -(-(grid.border + grid.acquisition.shape[0]) // BAND)
+    map_rows = grid.map_rows.reshape(-1, BAND)[top : bottom + 1]
+    weights = _tiled(medium.weights[:, grid.map_columns][map_rows], grid)
+    starts = (np.clip(np.arange(grid.bands), top, bottom) - top) * grid.tiles * TILE
+    columns = _tiled(np.array([[1 - medium.column_damping, grid.inside]]), grid)
+    return Coefficients(weights, starts, columns, medium.row_damping, grid.shape[1])
+
+
+def tile_points(cells: Integers, grid: Grid) -> tuple[Integers, Integers]:
+    """(offset in a plane, trace) pairs sorted by band, and where each band's pairs begin."""
+    band, row = np.divmod(cells[:, 0], BAND)
+    tile, lane = np.divmod(cells[:, 1] + GHOSTS, LANES)
+    offsets = (band * grid.tiles + tile) * TILE + row * LANES + lane
+    order = np.argsort(band, kind="stable")
+    starts = np.searchsorted(band[order], np.arange(grid.bands + 1))
+    return np.column_stack([offsets[order], order]), starts
+
+
+def untiled(plane: Floats, grid: Grid) -> Floats:
+    """One plane as (rows, columns)."""
+    rows = plane.reshape(grid.bands, -1, BAND, LANES).swapaxes(1, 2).reshape(grid.shape[0], -1)
+    return rows[:, GHOSTS : GHOSTS + grid.shape[1]]
+
+
+def aligned(size: int) -> Floats:
+    """An empty array that starts on a cache line."""
+    spare = np.empty(size + LANES, np.float32)
+    return spare[-spare.ctypes.data // 4 % LANES :][:size]
+
+
+def _tiled(rows: Floats, grid: Grid) -> Floats:
+    """From (groups, rows, columns) to (groups, tiles, rows, lanes), with zeros for ghosts."""
+    ghosted = np.zeros((*rows.shape[:2], grid.tiles * LANES), np.float32)
+    ghosted[..., GHOSTS : GHOSTS + grid.shape[1]] = rows
+    result = aligned(ghosted.size)
+    result[:] = ghosted.reshape(*rows.shape[:2], -1, LANES).swapaxes(1, 2).ravel()
+    return result
