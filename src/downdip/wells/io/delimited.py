@@ -45,9 +45,9 @@ def no_heading(source: str) -> InputError:
 
 def _find_layout(source: str, head: list[str]) -> tuple[str, Heading]:
     """The separator is the one under which the heading names the most known columns."""
-    found = []
+    found, text = [], "".join(head)
     for separator in _SEPARATORS:
-        if any(separator in line for line in head):
+        if separator in text:
             heading = find_heading([_split(line, separator) for line in head])
             if heading:
                 found.append((separator, heading))

@@ -59,7 +59,7 @@ def read_gr(
         if spliced is None:
             raise table.error(f"Several gamma-ray curves overlap: {spans}. To choose, {remedy}.")
         table.note(f"The runs {spans} were spliced; where they overlap the earlier one is used")
-    elif not curve and (sum(map(len, groups)) > 1 or role_of(group[0].name) != ("gr", 0)):
+    elif not curve and (sum(map(len, groups)) > 1 or role_of(group[0].name)[0] != "gr"):
         table.note(f"{next(iter(runs)).name} was taken as the gamma ray")
     assert spliced is not None
     return spliced

@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
 from lasio.reader import read_header_line
 
 from downdip.runtime.errors import InputError
 from downdip.wells.io import limits
-from downdip.wells.io.names import plain, role_of, split_heading
+from downdip.wells.io.names import DEPTH_ROLES, plain, role_of, split_heading
 from downdip.wells.io.numbers import decimal_mark, is_number, parse_numbers
 from downdip.wells.io.table import Column, Fact, Table, skip_uneven
 from downdip.wells.io.units import length_unit
@@ -132,6 +133,13 @@ def _table(
     unit = ""
     if re.match(r"A|LOG", data.title):
         unit = facts.get("strt", Fact("")).unit
+        if (place := _misplaced_depth(columns, mark)) is not None:
+            columns.insert(0, columns.pop(place))
+            columns = [replace(c, cells=own) for c, own in zip(columns, cells, strict=True)]
+            notes.append(
+                f"{source}: {columns[0].name} comes first in the data but not in the curve list, "
+                "so the list was shifted to match."
+            )
         columns[0] = _as_index(columns[0], unit)
     return Table(source, f"LAS {fact('vers')}".strip(), columns, lines, facts, unit, mark, notes)
 
@@ -185,10 +193,25 @@ def _column(curve: dict[str, str], cells: list[str], null: float) -> Column:
     return Column(name, unit, cells, curve["descr"], null)
 
 
+def _misplaced_depth(columns: list[Column], mark: str) -> int | None:
+    """The place of a depth curve that is listed late although its values come first."""
+
+    def runs_one_way(column: Column) -> bool:
+        steps = np.diff(parse_numbers(column.cells, mark))
+        return bool(abs(np.nansum(np.sign(steps))) > 0.9 * len(steps))
+
+    place = next((i for i, c in enumerate(columns) if role_of(c.name)[0] == "md"), 0)
+    first = columns[0].name
+    is_index = role_of(first)[0] in DEPTH_ROLES or re.search("tim|date|ind|dep", first, re.I)
+    if not place or is_index:
+        return None
+    return place if runs_one_way(columns[0]) else None
+
+
 def _as_index(column: Column, header_unit: str) -> Column:
     """The first curve is the depth whatever its name, and a real depth may equal a null code."""
     role = role_of(column.name)[0]
-    if role in ("", "md") and length_unit(column.unit or header_unit):
+    if role == "md" or (not role and length_unit(column.unit or header_unit)):
         vertical = re.search(r"true vert|\btvd\b", column.description, re.IGNORECASE)
         role = "tvd" if vertical else "md"
     null = column.null if column.null is not None and column.null < 0 else None

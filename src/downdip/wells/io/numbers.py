@@ -49,13 +49,21 @@ def decimal_mark(columns: Sequence[Sequence[str]]) -> str | None:
 
 def parse_numbers(cells: Sequence[str], mark: str | None, unit: str = "") -> Floats:
     """The value of each cell in ``unit``; NaN where it is empty, text, or ambiguous."""
-    try:
-        if mark == ",":
-            raise ValueError("the plain spelling would misread 1.234")
-        values = np.array([float(cell) if cell else np.nan for cell in cells])
-    except ValueError:
-        values = np.array([_parse(cell, mark, unit) for cell in cells])
+    values = None if mark == "," else _parse_plain(cells)
+    if values is None:
+        values = np.array([_parse(cell, mark, unit) if cell else np.nan for cell in cells])
     values[np.isinf(values)] = np.nan
+    return values
+
+
+def _parse_plain(cells: Sequence[str]) -> Floats | None:
+    """The quick way, for a column of nothing but plain numbers and empty cells."""
+    filled = slice(None) if all(cells) else np.fromiter(map(bool, cells), bool, len(cells))
+    values = np.full(len(cells), np.nan)
+    try:
+        values[filled] = np.fromiter(map(float, filter(None, cells)), float)
+    except ValueError:
+        return None
     return values
 
 

@@ -99,24 +99,29 @@ def _stations(table: Table, column: Column, md: Floats, values: dict[str, Floats
     return rows
 
 
-def _degrees(table: Table, column: Column, lowest: float, highest: float) -> Floats:
-    angle = table.exact_numbers(column, codes=NULL_CODES)
-    if column.unit.lower().startswith("rad"):
-        angle = np.degrees(angle)
-    if (wrong := np.flatnonzero((angle < lowest) | (angle > highest))).size:
-        raise table.error(
-            f"{column.name} is {angle[wrong[0]]:g} degrees, outside {lowest} to {highest}. "
-            "Correct the value, or check the order of the column names.",
-            wrong[0],
-        )
-    return angle
+def _angles(table: Table, tilt: Column, turn: Column) -> tuple[Floats, Floats]:
+    """Inclination and azimuth in degrees."""
+    inclination, azimuth = (
+        table.exact_numbers(column, codes=NULL_CODES)
+        * (180 / np.pi if column.unit.lower().startswith("rad") else 1)
+        for column in (tilt, turn)
+    )
+    azimuth[inclination == 0] = 0  # A vertical hole has no azimuth, and it is often left empty.
+    is_station = np.isfinite(inclination + azimuth)
+    for column, angle, low, high in ((tilt, inclination, 0, 180), (turn, azimuth, -360, 720)):
+        if (wrong := np.flatnonzero(is_station & ((angle < low) | (angle > high)))).size:
+            raise table.error(
+                f"{column.name} is {angle[wrong[0]]:g} degrees, which is impossible. "
+                "Correct the value, or check the order of the column names.",
+                wrong[0],
+            )
+    return inclination, azimuth % 360
 
 
 def _from_angles(table: Table, units: Units) -> tuple[Floats, Floats, Floats]:
     depth, tilt, turn = (table.require(role) for role in ("md", "inclination", "azimuth"))
     md = lengths(table, depth, units)
-    inclination, azimuth = _degrees(table, tilt, 0, 180), _degrees(table, turn, -360, 720) % 360
-    azimuth[inclination == 0] = 0  # A vertical hole has no azimuth, and it is often left empty.
+    inclination, azimuth = _angles(table, tilt, turn)
     rows = _stations(table, depth, md, {tilt.name: inclination, turn.name: azimuth})
     md, direction = md[rows], directions(inclination[rows], azimuth[rows])
     if not tilt.unit and 1.2 < inclination[rows].max() < 1.8 and 0 < azimuth[rows].max() < 6.3:

@@ -121,8 +121,8 @@ class Table:
 
     def text_rows(self, column: Column, values: Floats) -> Rows:
         """The rows whose cell is neither empty nor a number."""
-        cells = column.cells
-        filled = [row for row in np.flatnonzero(np.isnan(values)).tolist() if cells[row]]
+        cells, missing = column.cells, np.flatnonzero(np.isnan(values))
+        filled = [row for row in missing.tolist() if cells[row]]
         parsed = parse_numbers([cells[row].strip() for row in filled], self.decimal)
         rows = [r for r, v in zip(filled, parsed, strict=True) if v != v and cells[r].strip()]
         return np.array(rows, dtype=np.intp)

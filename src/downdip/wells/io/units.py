@@ -1,6 +1,7 @@
 """Lengths are feet inside. This is where other units come in and go back out."""
 
 import re
+from functools import lru_cache
 from typing import TypeVar
 
 from downdip.runtime.errors import InputError
@@ -30,6 +31,7 @@ def from_feet(values: Length, unit: str) -> Length:
     return values * _per_foot(unit)
 
 
+@lru_cache(maxsize=1024)
 def length_unit(text: str) -> str | None:
     """The unit of length that ``text`` spells, such as "ft" for "FEET" or "ftKB"; else None."""
     spelling = re.sub(r"[\s()\[\]_]", "", text.lower()).rstrip(".")
