@@ -24,10 +24,16 @@ class Column:
 
 
 def write_csv(columns: Sequence[Column], path: Path) -> None:
-    """Write one row of names, then the values, with missing ones left empty."""
+    """Write the columns as a CSV file."""
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(column.name for column in columns) + "\n")
-        file.writelines(text.replace("nan", "") for text in format_rows(columns, separator=","))
+        file.writelines(format_csv(columns))
+
+
+def format_csv(columns: Sequence[Column]) -> Iterator[str]:
+    """Yield one row of names, then the values, with missing ones left empty."""
+    yield ",".join(column.name for column in columns) + "\n"
+    for text in format_rows(columns, separator=","):
+        yield text.replace("nan", "")
 
 
 def format_rows(columns: Sequence[Column], *, separator: str, width: int = 1) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, write_text
 from downdip.wells.io import limits
-from downdip.wells.io.exports import Column, write_csv
+from downdip.wells.io.exports import Column, format_csv
 from downdip.wells.io.field_tables import FieldWell, parse_interpreted, parse_well
 from downdip.wells.io.log import log_table
 from downdip.wells.io.names import csv_cell
@@ -52,7 +52,7 @@ def find_wells(folder: PathLike, *, part: str = "test") -> list[WellFiles]:
         raise InputError(f"{folder} is not a folder. Give the folder that holds the wells.")
     parts = {path.name.lower(): path for path in root.iterdir() if path.is_dir()} | {"": root}
     for name in (part, "", "test", "train"):
-        if name in parts and (wells := _wells_in(parts[name])):
+        if name in parts and (wells := wells_in(parts[name])):
             return wells
     raise InputError(
         f"{folder} holds no file named WELL{HORIZONTAL}, nor do its train and test folders. "
@@ -76,27 +76,34 @@ def read_interpreted(files: WellFiles | WellBytes) -> InterpretedWell:
 
 
 def write_well(folder: PathLike, interpreted: InterpretedWell) -> WellFiles:
-    """Write a well and its typewell in feet. Each top opens a zone of the Geology column."""
-    well, log, place = interpreted.well, interpreted.well.typewell, Path(folder)
+    """Write a well and its typewell in feet."""
+    texts = {Path(folder) / name: text for name, text in format_well(interpreted).items()}
+    for path, text in texts.items():
+        write_text(path, text)
+    return WellFiles(interpreted.well.name, *texts)
+
+
+def format_well(interpreted: InterpretedWell) -> dict[str, str]:
+    """The text of a well's two files, by name. Each top opens a zone of the Geology column."""
+    well, log = interpreted.well, interpreted.well.typewell
     if not well.name or any(character in well.name for character in "/\\:\0"):
         raise InputError(f"The well name {well.name!r} cannot be part of a file name. Rename it.")
-    files = WellFiles(well.name, place / (well.name + HORIZONTAL), place / (well.name + TYPEWELL))
-    columns = {"MD": well.md, "X": well.x, "Y": well.y, "Z": well.z, **interpreted.top_elevations}
-    columns |= {"TVT": interpreted.tvt, "GR": well.gr, "TVT_input": well.known_tvt}
-    write_csv(
-        [Column(csv_cell(name), "", "", values) for name, values in columns.items()],
-        files.horizontal,
-    )
+    arrays = {"MD": well.md, "X": well.x, "Y": well.y, "Z": well.z, **interpreted.top_elevations}
+    arrays |= {"TVT": interpreted.tvt, "GR": well.gr, "TVT_input": well.known_tvt}
+    columns = [Column(csv_cell(name), "", "", values) for name, values in arrays.items()]
     names = sorted(log.tops, key=log.tops.__getitem__)
     zones = ["", *map(csv_cell, names)]
     passed = np.searchsorted([log.tops[name] for name in names], log.tvt, "right")
     samples = zip(log.tvt.tolist(), log.gr.tolist(), passed.tolist(), strict=True)
     lines = [f"{tvt:.3f},{gr:.3f},{zones[count]}\n" for tvt, gr, count in samples]
-    write_text(files.typewell, "TVT,GR,Geology\n" + "".join(lines))
-    return files
+    return {
+        well.name + HORIZONTAL: "".join(format_csv(columns)),
+        well.name + TYPEWELL: "TVT,GR,Geology\n" + "".join(lines),
+    }
 
 
-def _wells_in(folder: Path) -> list[WellFiles]:
+def wells_in(folder: Path) -> list[WellFiles]:
+    """The wells that lie directly in a folder, by name."""
     found: dict[str, dict[str, Path]] = {HORIZONTAL: {}, TYPEWELL: {}}
     for path in folder.iterdir():
         for ending, paths in found.items():
