@@ -1,0 +1,180 @@
+"""Interpreted wells, indexed so that the neighbours of any other well can guide it."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from downdip.runtime.errors import InputError
+from downdip.runtime.files import PathLike
+from downdip.runtime.parallel import run_tasks
+from downdip.wells.guidance import Guidance, OffsetLog, SurfacePrior
+from downdip.wells.interpretation import Neighbour
+from downdip.wells.io.field import WellFiles, find_wells, read_interpreted
+from downdip.wells.reference.copies import CopyFinder, copy_links
+from downdip.wells.reference.copies_prints import BorePrint
+from downdip.wells.reference.families import LogPrint, print_families
+from downdip.wells.reference.offset_bins import BinnedLog, bin_log
+from downdip.wells.reference.offset_log import PLACE_STEP, pool_logs
+from downdip.wells.structure.prior import KNOT_STEP, surface_prior
+from downdip.wells.structure.route import Places, Route, distances, project
+from downdip.wells.structure.trace import Trace, heel_trace, offset_trace
+from downdip.wells.well import InterpretedWell, Well
+
+RANGE = 20000.0
+_CANDIDATES = 40
+_SURFACE_WELLS, _LOG_WELLS = 14, 16
+_FOCUS_STEP = 500.0
+_FOCUS_AHEAD = 6000.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Offset:
+    """All that is kept of one well. Nothing in it depends on any other well."""
+
+    name: str
+    digest: bytes
+    trace: Trace
+    log: BinnedLog | None
+    typewell: LogPrint
+    bore: BorePrint
+
+
+class Offsets:
+    """An index of interpreted wells. ``notes`` names those that could not be used."""
+
+    def __init__(self, wells: Iterable[InterpretedWell]) -> None:
+        self._index(map(_summarise, wells))
+
+    def _index(self, summaries: Iterable[_Offset | str]) -> None:
+        found = list(summaries)
+        self.notes = tuple(sorted(each for each in found if isinstance(each, str)))
+        usable = (each for each in found if isinstance(each, _Offset))
+        self._wells = sorted(usable, key=lambda each: (each.digest, each.name))
+        self._left_out: frozenset[str] = frozenset()
+        middles = np.array([each.trace.places.mean() for each in self._wells], complex)
+        self._tree = KDTree(np.column_stack([middles.real, middles.imag]))
+        self._finder = CopyFinder([each.bore for each in self._wells])
+        self._twins: dict[int, set[int]] = {}
+        for a, b in copy_links(self._finder):
+            self._twins.setdefault(a, set()).add(b)
+            self._twins.setdefault(b, set()).add(a)
+
+    def __len__(self) -> int:
+        return sum(each.name not in self._left_out for each in self._wells)
+
+    def without(self, names: Iterable[str]) -> "Offsets":
+        """An index that answers as if it had never held these wells."""
+        fewer = copy.copy(self)
+        fewer._left_out = self._left_out | set([names] if isinstance(names, str) else names)
+        return fewer
+
+    def guide(self, well: Well, *, causal: bool = False) -> Guidance:
+        """What the neighbours say about ``well``. Copies of it are left out.
+
+        If ``causal``, the guidance on a row after the heel depends on no later row.
+        """
+        if not well.heel_rows:
+            return Guidance(notes=("Offset wells were not used, because no TVT is known yet.",))
+        focus = _focus(well, causal)
+        near = self._nearest(focus)
+        bore = BorePrint.of(well, well.heel_rows if causal else None)
+        close = [number for number, gap in near.items() if gap < 500]
+        copies = [n for n in self._finder.copies_of(bore, close) if self._holds(n)]
+        notes = [
+            f"Offset well {name} is the same wellbore as {well.name}, and was left out."
+            for name in sorted(self._wells[number].name for number in copies)
+        ]
+        if copies:
+            near = self._nearest(focus, copies)
+        chosen: list[int] = []
+        for number in near:
+            if self._twins.get(number, set()).isdisjoint(chosen):
+                chosen.append(number)
+        if not chosen:
+            notes.append(
+                f"No offset well lies within {RANGE:,.0f} ft of {well.name}, so it was interpreted "
+                "alone. If some should, check that all X and Y are in one coordinate system."
+            )
+            return Guidance(notes=tuple(notes))
+        wells = [self._wells[number] for number in chosen]
+        *families, own = print_families([*(w.typewell for w in wells), LogPrint.of(well.typewell)])
+        shapers = wells[:_SURFACE_WELLS]
+        structure = surface_prior(
+            well,
+            Route.of(well, KNOT_STEP, causal=causal),
+            focus,
+            [each.trace for each in shapers],
+            [*families[:_SURFACE_WELLS], own],
+        )
+        kin = [w for w, family in zip(wells, families, strict=True) if family == own and w.log]
+        kin = kin[:_LOG_WELLS]
+        log = None
+        if kin:
+            route = Route.of(well, PLACE_STEP, causal=causal)
+            log = pool_logs([w.log for w in kin], well.known_tvt[well.heel_rows - 1], route, focus)
+        if log is None:
+            kin = []
+            notes.append(
+                f"No offset well near {well.name} has GR on the same typewell, so offsets guided "
+                "the dip only."
+            )
+        neighbours = tuple(
+            Neighbour(w.name, w.trace.places.real, w.trace.places.imag, " and ".join(uses))
+            for w in wells
+            if (uses := ["dip"] * (w in shapers) + ["GR"] * (w in kin))
+        )
+        return Guidance(structure, log, neighbours, tuple(notes))
+
+    def _holds(self, number: int) -> bool:
+        return self._wells[number].name not in self._left_out
+
+    def _nearest(self, focus: Places, barred: Sequence[int] = ()) -> dict[int, float]:
+        """The wells in range, most useful first, each with its least distance from ``focus``."""
+        middle = focus.mean()
+        reach = RANGE + np.abs(focus - middle).max()
+        numbers = np.array(self._tree.query_ball_point([middle.real, middle.imag], reach), int)
+        middles = self._tree.data[numbers] @ np.array([1, 1j])
+        numbers = numbers[np.lexsort((numbers, distances(middles, focus).min(axis=1)))]
+        held = (n for n in numbers.tolist() if self._holds(n) and n not in barred)
+        found = []
+        for number, _ in zip(held, range(_CANDIDATES), strict=False):
+            gaps = distances(self._wells[number].trace.places[::3], focus).min(axis=0)
+            found.append((-np.mean(1 / (gaps + 1000)), number, gaps.min()))
+        return {number: gap for _, number, gap in sorted(found) if gap < RANGE}
+
+
+def read_offsets(folder: PathLike, *, jobs: int | None = None) -> Offsets:
+    """Index a folder of interpreted wells. One that cannot be read is named in ``notes``."""
+    files = find_wells(folder, part="train")
+    offsets = Offsets(())
+    offsets._index(run_tasks(_read, files, total=len(files), jobs=jobs))
+    return offsets
+
+
+def _read(files: WellFiles) -> _Offset | str:
+    try:
+        return _summarise(read_interpreted(files))
+    except InputError as error:
+        return f"Offset well {files.name} was left out. {error}"
+
+
+def _summarise(offset: InterpretedWell) -> _Offset | str:
+    well, trace = offset.well, offset_trace(offset)
+    if not len(trace.along):
+        return f"Offset well {well.name} was left out. It has no row with X, Y, Z and TVT."
+    digest = sha256(trace.places.tobytes() + trace.surface.tobytes() + well.gr.tobytes()).digest()
+    return _Offset(
+        well.name, digest, trace, bin_log(offset), LogPrint.of(well.typewell), BorePrint.of(well)
+    )
+
+
+def _focus(well: Well, causal: bool) -> Places:
+    """The stretch of map for which neighbours are chosen."""
+    if not causal:
+        return Route.of(well, _FOCUS_STEP, causal=False).places
+    md = well.md[well.heel_rows - 1] + np.arange(0, _FOCUS_AHEAD + 1, _FOCUS_STEP)
+    return project(well, np.full(len(md), md[0]), md)

@@ -1,0 +1,65 @@
+"""The surface (TVT + Z) along one well, thinned to a few points."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from downdip.wells.structure.route import Places, travelled
+from downdip.wells.well import Floats, InterpretedWell, Well
+
+STEP = 100.0
+_HEEL_POINTS = np.array([2500.0, 1700.0, 1100.0, 700.0, 400.0, 200.0, 60.0, 0.0])
+_CURVE_START = 100.0
+"""Map distance before which a hole is so steep that TVT + Z shows thickness, not dip."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Points at map distances ``along`` a well.
+
+    ``tops`` gives, for each formation top, what to add to ``surface`` to get the top's elevation.
+    """
+
+    along: Floats
+    places: Places
+    surface: Floats
+    tops: Mapping[str, float] = field(default_factory=dict)
+
+    def take(self, kept: np.ndarray) -> "Trace":
+        """Some of the points."""
+        return Trace(self.along[kept], self.places[kept], self.surface[kept], self.tops)
+
+
+def offset_trace(offset: InterpretedWell) -> Trace:
+    """An interpreted well's surface about every ``STEP`` ft."""
+    well = offset.well
+    places, surface = well.x + 1j * well.y, offset.tvt + well.z
+    tops = {}
+    for name, elevation in offset.top_elevations.items():
+        gap = (elevation - surface)[:: max(len(surface) // 50, 1)]
+        if len(gap := gap[np.isfinite(gap)]):
+            tops[name.strip().casefold()] = float(np.median(gap))
+    given = np.isfinite(places) & np.isfinite(surface)
+    if not given.any():
+        return Trace(np.empty(0), np.empty(0, complex), np.empty(0))
+    whole = Trace(travelled(places[given]), places[given], surface[given], tops)
+    length = whole.along[-1]
+    count = max(round((length - _CURVE_START) / STEP), 0) + 1
+    return _at(whole, np.linspace(min(_CURVE_START, length), length, count))
+
+
+def heel_trace(well: Well) -> Trace:
+    """The heel's surface, most closely sampled at its end. The last point is its last row."""
+    rows = slice(well.heel_rows)
+    places = well.x[rows] + 1j * well.y[rows]
+    whole = Trace(travelled(places), places, well.known_tvt[rows] + well.z[rows])
+    length = whole.along[-1]
+    along = length - _HEEL_POINTS
+    along = np.r_[min(_CURVE_START, length), along[along > _CURVE_START + _HEEL_POINTS[-2]]]
+    return _at(whole, np.unique(np.r_[along, length]))
+
+
+def _at(whole: Trace, along: Floats) -> Trace:
+    places, surface = (np.interp(along, whole.along, v) for v in (whole.places, whole.surface))
+    return Trace(along, places, surface, whole.tops)
