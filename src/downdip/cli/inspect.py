@@ -34,7 +34,8 @@ def _describe(content: "Content") -> str:
         f"File:    {content.source} ({content.format})",
         f"Kind:    {content.kind}",
         f"Well:    {content.well}",
-        f"Range:   {content.top:,.2f} to {content.base:,.2f} {unit}, {content.rows:,} rows",
+        f"Range:   {content.top:,.2f} to {content.base:,.2f} {unit}",
+        f"Rows:    {content.rows:,}",
     ]
     if content.datum is not None:
         lines.append(f"Datum:   {content.datum:,.2f} {unit} above sea level")

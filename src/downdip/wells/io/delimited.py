@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from downdip.runtime.errors import InputError
 from downdip.wells.io import limits
@@ -13,6 +14,7 @@ from downdip.wells.io.table import Table, are_few, skip_uneven
 _SEPARATORS = ",;\t| "
 # Between spaces: a quoted text, or a word with any bracketed unit that follows it.
 _WORD = re.compile(r'"([^"]*)"|([^\s(\[]\S*(?: ?[(\[][^)\]]{0,20}[)\]])?|\S+)')
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|""){0,200}"(?![^,;\t|\n])')
 
 
 def read_delimited(source: str, text: str) -> Table:
@@ -20,6 +22,8 @@ def read_delimited(source: str, text: str) -> Table:
     limits.refuse_past(limits.ROWS, text.count("\n"), "rows", source)
     lines = text.rstrip("\n").split("\n")
     limits.refuse_past(20 * limits.COLUMNS, max(map(len, lines)), "characters in a line", source)
+    if '"' in text and any(line.count('"') % 2 for line in lines):
+        lines = list(_join_broken_cells(text))
     separator, heading = _find_layout(source, lines[:SEARCHED_ROWS])
     width, body = len(heading.names), lines[heading.stop :]
     limits.refuse_large_table(len(body), width, source)
@@ -43,6 +47,14 @@ def no_heading(source: str) -> InputError:
     )
 
 
+def _join_broken_cells(text: str) -> Iterator[str]:
+    """The lines, with a quoted cell's line breaks moved past its row to keep the numbering."""
+    marked = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\0"), text.rstrip("\n"))
+    for line in marked.split("\n"):
+        yield line.replace("\0", " ")
+        yield from [""] * line.count("\0")
+
+
 def _find_layout(source: str, head: list[str]) -> tuple[str, Heading]:
     """The separator is the one under which the heading names the most known columns."""
     found, text = [], "".join(head)
@@ -63,6 +75,15 @@ def _split(line: str, separator: str) -> Row:
         # Line by line, so that a stray quotation mark cannot swallow the rows after it.
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return line.split(separator)
+
+
+def _join_words(row: Row, width: int) -> Row:
+    """Mend a name such as Eagle Ford that spaces split, if that gives the row its width."""
+    joined: list[str] = []
+    for numeric, run in groupby(row, is_number):
+        cells = list(run)
+        joined += cells if numeric else [" ".join(cells)]
+    return joined if len(joined) == width else row
 
 
 def _split_regular(body: list[str], separator: str, width: int) -> list[list[str]] | None:
@@ -91,6 +112,8 @@ def _split_irregular(
             continue
         if len(row) != width and not any(map(is_number, row)):
             continue
+        if separator == " " and len(row) > width:
+            row = _join_words(row, width)
         if "".join(row[width:]).strip():
             long.append(number)
         elif len(row) < width:

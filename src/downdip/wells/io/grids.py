@@ -78,27 +78,23 @@ def _headings_at(rows: Sequence[Row], start: int) -> list[Heading]:
     stop = next((i for i in below[:_HEADING_ROWS] if any(map(is_number, rows[i]))), None)
     if stop is None:
         return []
-    extra = [rows[i] for i in below if i < stop]
-    unit_rows = [row for row in extra if any(map(is_unit, row))]
-    spellings = [rows[start]]
+    extra = [i for i in below if i < stop]
+    unit_rows = [i for i in extra if any(map(is_unit, rows[i]))]
+    rules = [i for i in extra if not plain("".join(rows[i]))]
+    spellings = {start: rows[start]}
     if extra and extra[0] not in unit_rows:
-        spellings.append([" ".join(p) for p in zip_longest(rows[start], extra[0], fillvalue="")])
-    # A lone label such as a top without a depth is data, not part of the heading.
-    stop = next((i for i in below if i < stop and _is_label(rows[i])), stop)
+        pairs = zip_longest(rows[start], rows[extra[0]], fillvalue="")
+        spellings[extra[0]] = [" ".join(pair) for pair in pairs]
     headings = []
-    for spelling in spellings:
+    for last, spelling in spellings.items():
         names, units = map(list, zip(*map(split_heading, spelling), strict=True))
         for row in unit_rows:
-            for index, cell in enumerate(row[: len(units)]):
+            for index, cell in enumerate(rows[row][: len(units)]):
                 units[index] = units[index] or cell.strip("()[] -")
         if any(role_of(name)[0] in DEPTH_ROLES for name in names):
-            headings.append(Heading(names, units, start, stop))
+            # Any other row without a number, such as a top with no depth, is data.
+            headings.append(Heading(names, units, start, max([last, *unit_rows, *rules]) + 1))
     return headings
-
-
-def _is_label(row: Row) -> bool:
-    filled = [cell for cell in row if cell.strip()]
-    return len(filled) == 1 and not is_unit(filled[0]) and any(map(str.isalpha, filled[0]))
 
 
 def _bare_tops(rows: Sequence[Row]) -> Heading | None:

@@ -1,24 +1,26 @@
 """Folders of real vertical logs and horizons, for the simulator to draw on."""
 
 import csv
-from collections.abc import Iterator
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
-from downdip.wells.io import limits
-from downdip.wells.io.depths import Units
+from downdip.wells.io.depths import Units, downward_rows, lengths
+from downdip.wells.io.formats import read_table
 from downdip.wells.io.log import log_table
-from downdip.wells.io.names import plain, split_heading
-from downdip.wells.io.numbers import decimal_mark, parse_numbers
+from downdip.wells.io.names import plain, tidy
+from downdip.wells.io.numbers import parse_numbers
 from downdip.wells.io.source import load
-from downdip.wells.io.table import Table
+from downdip.wells.io.table import NULL_CODES, Table
 from downdip.wells.io.typewell import parse_typewell
-from downdip.wells.io.units import length_unit, to_feet
 from downdip.wells.simulation.library import LOG_STEP, SHORTEST_LOG, Library, VerticalLog
 from downdip.wells.well import Floats, Typewell
 
@@ -27,6 +29,7 @@ _WELL_LIST = "wells.csv"
 _WIDEST_GAP = 20.0
 _SHORTEST_HORIZON = 1000.0
 
+_Item = TypeVar("_Item")
 _Place = tuple[str, tuple[float, float] | None]
 
 
@@ -34,8 +37,8 @@ def read_library(logs: PathLike | None, horizons: PathLike | None) -> Library:
     """Read a folder of vertical GR logs and a folder of horizons. Either may be None.
 
     A log file holds one well, or many with a ``well`` column. A file whose name ends in
-    ``wells.csv`` gives each well's ``field``, ``latitude`` and ``longitude``. A horizon is a CSV
-    file of distance and elevation, in feet unless its headings say otherwise.
+    ``wells.csv`` gives each well's ``field``, ``latitude`` and ``longitude``. A horizon is a
+    table of Distance and Elevation, in feet unless its headings say otherwise.
     """
     return Library(
         () if logs is None else _read_logs(logs),
@@ -76,16 +79,22 @@ def _read_logs(folder: PathLike) -> tuple[VerticalLog, ...]:
 
 
 def _each_well(table: Table, path: Path) -> Iterator[tuple[str, Table]]:
-    """Split a table at each change of its ``well`` column; without one, the file is the well."""
+    """Split a table by its ``well`` column; without one, the file is the well."""
     names = next((column for column in table.columns if plain(column.name) == "well"), None)
     if names is None:
         yield path.name.partition(".")[0], table
         return
-    start = 0
+    runs, start = defaultdict(list), 0
     for name, run in groupby(names.cells):
-        rows = slice(start, start := start + len(list(run)))
-        columns = [replace(column, cells=column.cells[rows]) for column in table.columns]
-        yield name.strip(), replace(table, columns=columns, lines=table.lines[rows], notes=[])
+        runs[name].append(slice(start, start := start + len(list(run))))
+    for name, rows in runs.items():
+        if len(lines := _take(table.lines, rows)) > 1:  # A lone row is a remark or a total.
+            columns = [replace(column, cells=_take(column.cells, rows)) for column in table.columns]
+            yield tidy(name), replace(table, columns=columns, lines=lines, notes=[])
+
+
+def _take(items: Sequence[_Item], runs: list[slice]) -> list[_Item]:
+    return list(chain.from_iterable(items[run] for run in runs))
 
 
 def _stretches(log: Typewell) -> Iterator[Floats]:
@@ -101,54 +110,37 @@ def _stretches(log: Typewell) -> Iterator[Floats]:
 
 
 def _read_places(path: Path) -> Iterator[tuple[str, _Place]]:
-    columns = {plain(name): cells for name, cells in _read_columns(path)}
-    if "well" not in columns:
+    """Each well's field and map position. The list has no depth, so it is no ``Table``."""
+    lines = load(path).text().split("\n")
+    separator = max(",;\t", key="".join(lines).count)
+    heading: list[str] = []
+    for number, line in enumerate(lines, start=1):
+        cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+        if "well" not in heading:
+            heading = list(map(plain, cells))
+            continue
+        row = defaultdict(str, zip(heading, map(tidy, cells), strict=False))
+        given = [row["latitude"], row["longitude"]]
+        north, east = parse_numbers([cell.replace(",", ".") for cell in given], ".").tolist()
+        placed = abs(north) <= 90 and abs(east) <= 360
+        if not placed and all(any(map(str.isdigit, cell)) for cell in given):
+            raise InputError(
+                f"{path}, line {number}: {given[0][:20]} and {given[1][:20]} are not a latitude "
+                "and a longitude. Give decimal degrees."
+            )
+        position = (east * math.cos(math.radians(north)), north) if placed else None
+        if row["well"]:
+            yield row["well"], (row["field"], position)
+    if "well" not in heading:
         raise InputError(f"{path} has no column called well. Add one, or rename the file.")
-    blank = [""] * len(columns["well"])
-    north, east = (_numbers(columns.get(name, blank)) for name in ("latitude", "longitude"))
-    east *= np.cos(np.radians(north))
-    for name, field, x, y in zip(
-        columns["well"], columns.get("field", blank), east.tolist(), north.tolist(), strict=True
-    ):
-        yield name.strip(), (field.strip(), (x, y) if np.isfinite(x) else None)
 
 
 def _read_horizon(path: Path) -> Floats:
-    columns = [
-        to_feet(_numbers(cells), length_unit(split_heading(name)[1]) or "ft")
-        for name, cells in _read_columns(path)
-    ]
-    if len(columns) != 2:
-        raise InputError(f"{path} is not a horizon. Give two columns: distance and elevation.")
-    points = np.column_stack(columns)
-    wrong = ~(np.abs(points) <= limits.DEPTH_FEET).all(axis=1)
-    wrong[1:] |= np.diff(points[:, 0]) < 0
-    if wrong.any():
-        raise InputError(
-            f"{path}, point {wrong.argmax() + 1}: A horizon needs two numbers a row, up to "
-            f"{limits.DEPTH_FEET:,} ft, and distances that never fall. Correct the row."
-        )
-    if points[-1, 0] - points[0, 0] < _SHORTEST_HORIZON:
-        raise InputError(f"{path} spans less than {_SHORTEST_HORIZON:,.0f} ft. Remove it.")
-    return points
-
-
-def _read_columns(path: Path) -> list[tuple[str, list[str]]]:
-    """The named columns of a small CSV file that need have no depth among them."""
-    lines = load(path).text().strip().split("\n")
-    separator = max(",;\t", key=lines[0].count)
-    try:
-        heading, *rows = (row for row in csv.reader(lines, delimiter=separator) if any(row))
-    except (csv.Error, ValueError):
-        rows = []
-    if not rows:
-        raise InputError(f"{path} has no rows under its heading. Save it again as CSV.")
-    return [
-        (name, [row[index] if index < len(row) else "" for row in rows])
-        for index, name in enumerate(heading)
-        if name.strip()
-    ]
-
-
-def _numbers(cells: list[str]) -> Floats:
-    return parse_numbers(cells, decimal_mark([cells]))
+    table = read_table(path, "horizon", lambda table: table.having("z"))
+    along = table.require("distance", "x")
+    distance = lengths(table, along, Units())
+    elevation = lengths(table, table.require("z"), Units(), codes=NULL_CODES)
+    rows = downward_rows(table, along, np.where(np.isnan(elevation), np.nan, distance))
+    if np.ptp(distance[rows]) < _SHORTEST_HORIZON:
+        raise table.error(f"The horizon is shorter than {_SHORTEST_HORIZON:,.0f} ft. Remove it.")
+    return np.column_stack([distance, elevation])[rows]

@@ -1,6 +1,7 @@
 """What vendors call the columns that matter, and how units are written beside them."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from downdip.wells.io.units import length_unit
@@ -28,7 +29,8 @@ _ROLES = {
           r"(disp|dep|local)?(ew|east|eastwest|e)(offset|gridnorth|truenorth)?|dx|xoffset"),
     "y": (r"(map|grid|utm)?(y|northing)|ycoord(inate)?",
           r"(disp|lat|local)?(ns|north|northsouth|n)(offset|gridnorth|truenorth)?|dy|yoffset"),
-    "z": (r"z|elevation|elev|zcoord(inate)?",),
+    "z": (r"z|elevation|elev|zcoord(inate)?", r"horizon(z|elevation)(adjusted)?"),
+    "distance": (r"distance|verticalsection|vs(ec|ect)?|vsapprox(adjusted)?",),
     "top": (r"tops?|topdepth|depthtop|topt|pick|pickdepth",),
     "formation": (r"geology|(formation|fm|marker|horizon|surface|zone|top|pick)s?name|topn",
                   r"(formation|fm|marker|horizon|surface|zone)s?(tops?)?|name"),
@@ -44,6 +46,15 @@ _OTHER_UNITS = r"°|º|deg|degs|dega|degrees?|rad|radians?|g?api|apiunits?|cps"
 _BRACKETED = re.compile(r"(.*?)[(\[{]([^()\[\]{}]*)[)\]}]\W*", re.DOTALL)
 _SUFFIXED = re.compile(r"(.+?)(?:,? in |[\s_.,/-]+)([^\s_.,/-]+)\.?", re.DOTALL)
 _LONGEST_HEADING = 100
+TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '") | {
+    code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)
+}
+"""From word processors' signs and spaces, and East Asian full-width forms, to ASCII."""
+
+
+def tidy(name: str) -> str:
+    """A name with single spaces and composed accents, so that what looks equal is equal."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 def plain(name: str) -> str:
@@ -70,7 +81,7 @@ def is_unit(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def split_heading(heading: str) -> tuple[str, str]:
     """Split a heading such as "MD (ft)", "MD_m" or "Inc°" into its name and its unit."""
-    heading = " ".join(heading[:_LONGEST_HEADING].lstrip("# ").split())
+    heading = tidy(heading[:_LONGEST_HEADING].translate(TYPOGRAPHY).lstrip("# "))
     if match := _BRACKETED.fullmatch(heading):
         name, inside = match[1].strip(), match[2].strip()
         # "Depth (TVD)" and "Azimuth (grid)" qualify the name; they give no unit.

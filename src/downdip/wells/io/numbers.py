@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from downdip.wells.io.names import is_unit
+from downdip.wells.io.names import TYPOGRAPHY, is_unit
 from downdip.wells.io.units import from_feet, length_unit, to_feet
 from downdip.wells.well import Floats
 
@@ -16,14 +16,13 @@ _GROUPED = {
 }
 EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 """1,234 or 1.234: a little over one, or over a thousand."""
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
 _LONGEST_NUMBER = 40
 _CELLS_SAMPLED = 2000
 
 
 def split_number(cell: str) -> tuple[str, str]:
     """Split "12.5 ft" into its digits and its unit. Both are empty if it is not a number."""
-    cell = cell.strip().lstrip("'").translate(_TYPOGRAPHY)
+    cell = cell.strip().lstrip("'").translate(TYPOGRAPHY)
     match = _NUMBER.fullmatch(cell) if len(cell) <= _LONGEST_NUMBER else None
     if match and (not match[2] or is_unit(match[2])):
         return match[1], match[2]

@@ -36,12 +36,13 @@ class Source:
 
 def decode(data: bytes, name: str) -> charset_normalizer.CharsetMatch:
     """The text that ``data`` holds, with its encoding."""
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         data, steps=1, chunk_size=256, threshold=1.0, cp_isolation=_ENCODINGS
-    ).best()
-    if match is None:
+    )
+    if not matches:
         raise _not_text(name)
-    return match
+    # The library ranks by how much like prose the text looks, which can garble valid UTF-8.
+    return min(matches, key=lambda match: (match.encoding != "utf_8", match))
 
 
 def load(file: PathLike | Source) -> Source:

@@ -17,7 +17,7 @@ from downdip.wells.io.source import decode
 from downdip.wells.well import Floats
 
 SAMPLE = "sample_submission.csv"
-_ID = re.compile(r"""\s*(?:"(.+?)_(\d{1,9})"|(.+?)_(\d{1,9}))\s*(?:[,;\t|]|$)""")
+_ID = re.compile(r"""\s*(?:"(.+?)_(\d{1,9})"|([^,;\t|]+?)_(\d{1,9}))\s*(?:[,;\t|]|$)""")
 _HEAD_BYTES = 65_536
 _IDS_AT_ONCE = 50_000
 
@@ -70,7 +70,7 @@ def find_sample(folder: Path) -> Sample | None:
     with path.open("rb") as stream:
         head = decode(stream.read(_HEAD_BYTES), str(path))
     lines = str(head).lstrip("\ufeff").splitlines()
-    first = next((i for i, line in enumerate(lines) if _ID.match(line)), len(lines))
+    first = next((i for i, line in enumerate(lines) if _ID.match(line)), 1)
     heading = next((line for line in reversed(lines[:first]) if line.strip(" ,;|\t")), "")
     names = [name.strip(' "') for name in re.split(r"[,;\t|]", heading) if name.strip(' "')]
     if len(names) < 2:

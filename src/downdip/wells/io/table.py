@@ -21,6 +21,7 @@ _EXAMPLES = {
     "azimuth": "AZI",
     "known_tvt": "TVT_input",
     "formation": "Formation",
+    "distance": "Distance",
 }
 _NAMED_AT_MOST = 8
 _FEW_ROWS, _FEW_SHARE = 3, 0.02

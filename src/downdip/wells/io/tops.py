@@ -4,6 +4,7 @@ import numpy as np
 
 from downdip.wells.io.depths import Units, lengths
 from downdip.wells.io.formats import File, read_table
+from downdip.wells.io.names import tidy
 from downdip.wells.io.numbers import is_number
 from downdip.wells.io.table import NULL_CODES, Column, Table
 
@@ -35,7 +36,7 @@ def parse_tops(table: Table, units: Units, column: Column | None = None) -> dict
     tops: dict[str, float] = {}
     skipped = []
     for row, (cell, depth) in enumerate(zip(names.cells, depths.tolist(), strict=True)):
-        name = " ".join(cell.split())
+        name = tidy(cell)
         if not name or np.isnan(depth):
             if any(map(str.isdigit, column.cells[row])) and not is_number(column.cells[row]):
                 raise table.error(f"{column.cells[row][:40]!r} is not a depth. Correct it.", row)

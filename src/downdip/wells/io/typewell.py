@@ -14,7 +14,7 @@ from downdip.wells.io.depths import (
     unit_of,
 )
 from downdip.wells.io.gamma import read_gr
-from downdip.wells.io.names import plain
+from downdip.wells.io.names import plain, tidy
 from downdip.wells.io.survey import Survey
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
 from downdip.wells.io.tops import depth_columns, parse_tops
@@ -148,8 +148,12 @@ def _zone_tops(table: Table, rows: Rows, tvt: Floats) -> dict[str, float]:
     column = table.find("formation")
     if column is None:
         return {}
-    tops: dict[str, float] = {}
+    cells: dict[str, float] = {}
     for row, depth in zip(rows.tolist(), tvt.tolist(), strict=True):
         if depth == depth:
-            tops.setdefault(column.cells[row].strip(), depth)
-    return {name: depth for name, depth in tops.items() if plain(name) not in _NO_NAME}
+            cells.setdefault(column.cells[row], depth)
+    tops: dict[str, float] = {}
+    for cell, depth in cells.items():
+        if plain(cell) not in _NO_NAME:
+            tops.setdefault(tidy(cell), depth)
+    return tops

@@ -67,7 +67,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _read_sheet(book: CalamineWorkbook, name: str, source: str) -> list[list[str]]:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     limits.refuse_large_table(last_row + 1, last_column + 1, source)
     return [[_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
