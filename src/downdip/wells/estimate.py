@@ -77,6 +77,16 @@ class LogFit:
 
 
 @dataclass(frozen=True, eq=False)
+class Neighbour:
+    """An offset well that informed the answer, for the report's map."""
+
+    name: str
+    x: Floats
+    y: Floats
+    used_for: str
+
+
+@dataclass(frozen=True, eq=False)
 class Estimate:
     """TVT on every row of a well: the posterior mean and quantiles.
 
@@ -94,3 +104,4 @@ class Estimate:
     predicted_gr: Floats | None = None
     fit: LogFit | None = None
     notes: tuple[str, ...] = ()
+    neighbours: tuple[Neighbour, ...] = ()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from downdip.wells.interpretation import Neighbour
+from downdip.wells.estimate import Neighbour
 from downdip.wells.well import Floats
 
 

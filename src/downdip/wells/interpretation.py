@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from downdip.wells.estimate import Estimate
+from downdip.wells.estimate import Estimate, Neighbour
 from downdip.wells.well import Floats, Well
 
 
@@ -40,16 +40,6 @@ class TieSummary:
     sd: float
     correlation: float
     automatic: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Neighbour:
-    """An offset well that informed the answer, for the report's map."""
-
-    name: str
-    x: Floats
-    y: Floats
-    used_for: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,70 @@
 """Every named method, as a short composition of trackers and corrections."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
+import numpy as np
+
+from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
 from downdip.wells.estimate import Estimate
+from downdip.wells.method import Query, Recipe
+from downdip.wells.offsets import Offsets
 from downdip.wells.trackers.flat import track_flat
+from downdip.wells.trackers.grid import Constraint, track_grid
+from downdip.wells.trackers.settings import grid_settings
 from downdip.wells.well import Well
 
-METHODS: dict[str, Callable[[Well], Estimate]] = {"auto": track_flat, "flat": track_flat}
+
+def _grid(query: Query) -> Estimate:
+    return track_grid(query.well, grid_settings(query.model), query.guidance, query.constrain)
 
 
-def estimate(well: Well, method: str = "auto") -> Estimate:
-    """Find TVT on every row of a well that has a heel."""
+METHODS = {
+    "auto": Recipe(_grid),
+    "grid": Recipe(_grid),
+    "flat": Recipe(lambda query: track_flat(query.well)),
+}
+
+
+def find_recipe(method: str) -> Recipe:
+    """The method of this name."""
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    return METHODS[method](well)
+    return METHODS[method]
+
+
+def check_model(method: str, model: Model | None) -> None:
+    """Refuse an unknown method, a model that was fitted for another, or the lack of one."""
+    recipe = find_recipe(method)
+    remedy = f"`downdip fit WELLS --method {method} --out MODEL` makes one."
+    if model is None and recipe.needs_model:
+        raise InputError(f"{method} needs a fitted model, given with --model. {remedy}")
+    if model is not None and model.recipe != method:
+        other = f", or {remedy}" if recipe.fit else "."
+        raise InputError(
+            f"The model was fitted for {model.recipe}, not {method}. "
+            f"Use it with --method {model.recipe}{other}"
+        )
+
+
+def estimate(
+    well: Well,
+    method: str = "auto",
+    *,
+    model: Model | None = None,
+    offsets: Offsets | None = None,
+    constrain: Constraint | None = None,
+) -> Estimate:
+    """Find TVT on every row of a well that has a heel."""
+    check_model(method, model)
+    if not well.heel_rows:
+        raise InputError(f"{well.name} has no known TVT on its first row. Tie it in first.")
+    if np.isfinite(well.known_tvt).all():
+        return track_flat(well)
+    query = Query(well, model, offsets, constrain)
+    found = METHODS[method].run(query)
+    # Only a method that asked the offsets has anything to say of them.
+    if guidance := vars(query).get("guidance"):
+        notes = (*guidance.notes, *found.notes)
+        found = replace(found, neighbours=guidance.neighbours, notes=notes)
+    return found

@@ -1,0 +1,49 @@
+"""What every method is given, and what makes one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from downdip.learning.model_folder import Model
+from downdip.runtime.parallel import Progress
+from downdip.wells.estimate import Estimate
+from downdip.wells.guidance import Guidance
+from downdip.wells.offsets import Offsets
+from downdip.wells.trackers.grid import Constraint
+from downdip.wells.well import InterpretedWell, Well
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """A well with a heel and a toe, and all else that a method may use on it."""
+
+    well: Well
+    model: Model | None = None
+    offsets: Offsets | None = None
+    constrain: Constraint | None = None
+
+    @cached_property
+    def guidance(self) -> Guidance | None:
+        """What the offset wells say, if any were given."""
+        return None if self.offsets is None else self.offsets.guide(self.well)
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    """``effort`` scales the length of training. ``work`` is a folder for checkpoints."""
+
+    jobs: int | None = None
+    seed: int = 0
+    effort: float = 1.0
+    work: Path | None = None
+    progress: Progress | None = None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A method. ``fit`` learns a model for it, which it ``needs`` or else can do without."""
+
+    run: Callable[[Query], Estimate]
+    fit: Callable[[Sequence[InterpretedWell], FitOptions], Model] | None = None
+    needs_model: bool = False

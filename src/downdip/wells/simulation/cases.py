@@ -1,0 +1,77 @@
+"""Wells to learn from, as they reach a tracker: with or without neighbours, tied well or badly."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from downdip.wells.guidance import Guidance
+from downdip.wells.offsets import Offsets
+from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.simulation.field import Field
+from downdip.wells.simulation.library import Library
+from downdip.wells.simulation.randomness import drifting
+from downdip.wells.well import InterpretedWell
+
+CASES_PER_FIELD = 6
+_WELLS_PER_FIELD = 16
+_GUIDED_SHARE = 0.4
+_SHORTEST_TOE = 300.0
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A well with its answer, and what its neighbours say without that answer."""
+
+    truth: InterpretedWell
+    guidance: Guidance | None = None
+
+
+def simulate_cases(seed: int, library: Library | None = None) -> Iterator[Case]:
+    """``CASES_PER_FIELD`` wells from one field of the ``mixed`` preset."""
+    rng = np.random.default_rng([seed, 1])
+    field = Field(_WELLS_PER_FIELD, seed=seed, preset="mixed", library=library)
+    order = rng.permutation(_WELLS_PER_FIELD).tolist()
+    guided = rng.random() < _GUIDED_SHARE
+    made = rng.integers(CASES_PER_FIELD, _WELLS_PER_FIELD + 4) if guided else CASES_PER_FIELD
+    wells = [field.well(index) for index in order[:made]]
+    pick_error = rng.choice([0, 0, 1, 3])
+    offsets = Offsets(_mispicked(each, pick_error, rng) for each in wells) if guided else None
+    for truth in wells[:CASES_PER_FIELD]:
+        truth = _as_delivered(truth, rng)
+        yield Case(truth, offsets and offsets.without([truth.well.name]).guide(truth.well))
+
+
+def redraw_tie(truth: InterpretedWell, rng: np.random.Generator) -> InterpretedWell:
+    """The same well, with its heel ending anywhere from late in the curve to mid-lateral."""
+    well = truth.well
+    gentle = np.gradient(well.z, well.md) > -rng.uniform(0.15, 0.3)
+    first = well.md[gentle.argmax()]
+    room = max(well.md[-1] - first - _SHORTEST_TOE, 0)
+    end = first + room * rng.choice([0, rng.uniform(0, 0.5)])
+    return replace(truth, well=replace(well, known_tvt=np.where(well.md <= end, truth.tvt, np.nan)))
+
+
+def _mispicked(truth: InterpretedWell, error: float, rng: np.random.Generator) -> InterpretedWell:
+    """An interpreter's picks drift from the truth, and the tops follow them."""
+    return InterpretedWell(truth.well, truth.tvt + error * drifting(rng, len(truth.tvt), 1500.0))
+
+
+def _as_delivered(truth: InterpretedWell, rng: np.random.Generator) -> InterpretedWell:
+    if rng.random() < 0.25:
+        truth = redraw_tie(truth, rng)
+        if rng.random() < 0.5:  # An automatic tie is less sure than an interpreter's.
+            sd, rows = rng.uniform(0.7, 4), truth.well.heel_rows
+            error = np.zeros(len(truth.tvt))
+            error[:rows] = sd * rng.normal() * np.exp((np.arange(rows) - rows) / 400)
+            tied = replace(truth.well, known_tvt=truth.well.known_tvt + error, known_sd=sd)
+            truth = replace(truth, well=tied)
+    if rng.random() < 0.1:
+        rows = slice(None, None, int(rng.choice([2, 3, 5])))
+        coarse = replace(
+            take_rows(truth.well, rows),
+            known_tvt=truth.well.known_tvt[rows],
+            known_sd=truth.well.known_sd,
+        )
+        truth = InterpretedWell(coarse, truth.tvt[rows])
+    return truth

@@ -1,0 +1,84 @@
+"""A few whole paths that stand for the many drawn from a posterior."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from downdip.wells.estimate import Fault, Posterior
+from downdip.wells.trackers.columns import Columns
+from downdip.wells.well import Floats
+
+_MOST = 3
+_LEAST_PROBABILITY = 0.05
+_ALIKE = 4.0
+"""The RMS difference, in feet, within which two paths tell the same story."""
+_ROUNDS = 12
+_LEAST_THROW = 4.0
+
+
+class Paths(NamedTuple):
+    """TVT, as paths by columns, and each path's weight."""
+
+    tvt: Floats
+    weight: Floats
+
+    @classmethod
+    def equal(cls, tvt: Floats) -> "Paths":
+        """Paths that are all as likely."""
+        return cls(tvt, np.full(len(tvt), 1 / len(tvt)))
+
+    def cells(self, window: Posterior) -> np.ndarray:
+        """Where each path lies in the flattened probabilities of a posterior."""
+        count, cells = window.probability.shape
+        cell = np.clip(np.rint((self.tvt - window.first_tvt) / window.cell), 0, cells - 1)
+        return cell.astype(int) + cells * np.arange(count)
+
+
+def distinct_paths(
+    paths: Paths, posterior: Posterior, columns: Columns
+) -> Iterator[tuple[Floats, float, tuple[Fault, ...]]]:
+    """Up to three paths, likeliest first, each with its group's probability and its faults."""
+    weight = _follow(paths, posterior)
+    centred = paths.tvt - paths.tvt.mean(axis=0)
+    products = centred @ centred.T / centred.shape[1]
+    squares = np.add.outer(np.diag(products), np.diag(products)) - 2 * products
+    alike = np.exp(-squares / (2 * _ALIKE**2))
+    leaders, left = [int((alike @ weight).argmax())], weight
+    while len(leaders) < _MOST:
+        left = left * (squares[leaders[-1]] > (1.5 * _ALIKE) ** 2)
+        if left.sum() < _LEAST_PROBABILITY:
+            break
+        leaders.append(int(((alike @ left) * (left > 0)).argmax()))
+    group = squares[leaders].argmin(axis=0)
+    shares = np.bincount(group, weight)
+    for index in np.argsort(-shares):
+        if shares[index] >= _LEAST_PROBABILITY:
+            members = weight * (group == index) * alike[leaders[index]]
+            path, faults = _typical(paths.tvt, members, columns)
+            yield path, float(shares[index]), faults
+
+
+def _follow(paths: Paths, posterior: Posterior) -> Floats:
+    """Reweight whole paths until their columns agree with the posterior's."""
+    cells, weight, shape = paths.cells(posterior), paths.weight, posterior.probability.shape
+    wanted = gaussian_filter1d(posterior.probability, 1.5).ravel()[cells] + 1e-9
+    for _ in range(_ROUNDS):
+        held = np.bincount(cells.ravel(), weight.repeat(shape[0]), np.prod(shape)).reshape(shape)
+        held = gaussian_filter1d(held, 1.5, truncate=3).ravel()[cells] + 1e-9
+        weight = weight * np.exp(np.log(wanted / held).mean(axis=1))
+        weight /= weight.sum()
+    return weight
+
+
+def _typical(tvt: Floats, weight: Floats, columns: Columns) -> tuple[Floats, tuple[Fault, ...]]:
+    """The median path, which unlike the mean keeps a fault sharp, smoothed between its faults."""
+    surface = np.quantile(tvt, 0.5, axis=0, weights=weight, method="inverted_cdf") + columns.z
+    rise = np.diff(surface) - (columns.trend * columns.advance)[1:]
+    throws = np.where(np.abs(rise) >= _LEAST_THROW, rise, 0.0)
+    faults = tuple(
+        Fault(float(columns.md[t : t + 2].mean()), float(-throws[t])) for t in throws.nonzero()[0]
+    )
+    level = np.cumsum(columns.trend * columns.advance + np.r_[0, throws])
+    return gaussian_filter1d(surface - level, 1.5, mode="nearest") + level - columns.z, faults
