@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 from downdip.runtime.parallel import run_tasks
-from downdip.wells.guidance import Guidance, OffsetLog, SurfacePrior
+from downdip.wells.guidance import Guidance
 from downdip.wells.interpretation import Neighbour
 from downdip.wells.io.field import WellFiles, find_wells, read_interpreted
 from downdip.wells.reference.copies import CopyFinder, copy_links
@@ -21,7 +21,7 @@ from downdip.wells.reference.offset_bins import BinnedLog, bin_log
 from downdip.wells.reference.offset_log import PLACE_STEP, pool_logs
 from downdip.wells.structure.prior import KNOT_STEP, surface_prior
 from downdip.wells.structure.route import Places, Route, distances, project
-from downdip.wells.structure.trace import Trace, heel_trace, offset_trace
+from downdip.wells.structure.trace import Trace, offset_trace
 from downdip.wells.well import InterpretedWell, Well
 
 RANGE = 20000.0
@@ -115,7 +115,7 @@ class Offsets:
         log = None
         if kin:
             route = Route.of(well, PLACE_STEP, causal=causal)
-            log = pool_logs([w.log for w in kin], well.known_tvt[well.heel_rows - 1], route, focus)
+            log = pool_logs(well, route, focus, [w.log for w in kin])
         if log is None:
             kin = []
             notes.append(
@@ -168,7 +168,7 @@ def _summarise(offset: InterpretedWell) -> _Offset | str:
         return f"Offset well {well.name} was left out. It has no row with X, Y, Z and TVT."
     digest = sha256(trace.places.tobytes() + trace.surface.tobytes() + well.gr.tobytes()).digest()
     return _Offset(
-        well.name, digest, trace, bin_log(offset), LogPrint.of(well.typewell), BorePrint.of(well)
+        well.name, digest, trace, bin_log(well, offset.tvt), LogPrint.of(well.typewell), BorePrint.of(well)
     )
 
 

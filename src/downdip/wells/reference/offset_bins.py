@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from downdip.wells.well import Floats, InterpretedWell
+from downdip.wells.well import Floats, Well
 
 CELL = 0.5
 _STRETCH = 800.0
@@ -32,14 +32,19 @@ class BinnedLog:
     feet: Floats
 
 
-def bin_log(offset: InterpretedWell) -> BinnedLog | None:
-    """The well's binned log, or None if it has too little GR within its typewell's range."""
-    well, typewell = offset.well, offset.well.typewell
-    within = (offset.tvt >= typewell.tvt[0]) & (offset.tvt <= typewell.tvt[-1])
-    rows = np.flatnonzero(np.isfinite(well.gr + well.x + well.y) & within)
+def bin_heel(well: Well) -> BinnedLog | None:
+    """The binned log of a well's heel."""
+    return bin_log(well, well.known_tvt[: well.heel_rows])
+
+
+def bin_log(well: Well, tvt: Floats) -> BinnedLog | None:
+    """Bin the leading rows, whose ``tvt`` is given. None if too few have GR to compare."""
+    typewell, given = well.typewell, slice(len(tvt))
+    within = (tvt >= typewell.tvt[0]) & (tvt <= typewell.tvt[-1])
+    rows = np.flatnonzero(np.isfinite(well.gr + well.x + well.y)[given] & within)
     if len(rows) < _LEAST_CELLS:
         return None
-    tvt, gr, feet = offset.tvt[rows], well.gr[rows], np.gradient(well.md)[rows]
+    tvt, gr, feet = tvt[rows], well.gr[rows], np.gradient(well.md[given])[rows]
     expected = typewell.gr_at(tvt)
     cell = np.rint(tvt / CELL).astype(int)
     top, span = cell.min(), np.ptp(cell) + 1
