@@ -30,7 +30,7 @@ def out_of_fold(
     fit: Callable[[list[Item], int], Fitted],
     answer: Callable[[Fitted, Item], Answer],
 ) -> list[Answer]:
-    """Call ``fit(other items, fold)`` for each fold, and answer the fold's items with the result."""
+    """Call ``fit(other items, fold)`` for each fold, and answer its own items with the result."""
     answers: dict[int, Answer] = {}
     for fold in sorted(set(folds)):
         fitted = fit([item for item, at in zip(items, folds, strict=True) if at != fold], fold)

@@ -1,27 +1,35 @@
 """Every named method, as a short composition of trackers and corrections."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
+from downdip.wells.auto import fit_auto, track_auto
 from downdip.wells.estimate import Estimate
-from downdip.wells.method import Query, Recipe
+from downdip.wells.method import FitOptions, Query, Recipe
 from downdip.wells.offsets import Offsets
 from downdip.wells.trackers.flat import track_flat
 from downdip.wells.trackers.grid import Constraint, track_grid
 from downdip.wells.trackers.settings import grid_settings
-from downdip.wells.well import Well
+from downdip.wells.well import InterpretedWell, Well
 
 
 def _grid(query: Query) -> Estimate:
     return track_grid(query.well, grid_settings(query.model), query.guidance, query.constrain)
 
 
+def _fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
+    from downdip.wells.trackers.fitting import fit_grid
+
+    return fit_grid(wells, options)
+
+
 METHODS = {
-    "auto": Recipe(_grid),
-    "grid": Recipe(_grid),
+    "auto": Recipe(track_auto, fit_auto),
+    "grid": Recipe(_grid, _fit_grid),
     "flat": Recipe(lambda query: track_flat(query.well)),
 }
 
@@ -33,9 +41,11 @@ def find_recipe(method: str) -> Recipe:
     return METHODS[method]
 
 
-def check_model(method: str, model: Model | None) -> None:
+def check_model(method: str, model: Model | None, *, while_drilling: bool = False) -> None:
     """Refuse an unknown method, a model that was fitted for another, or the lack of one."""
     recipe = find_recipe(method)
+    if while_drilling and method not in ("auto", "grid", "flat"):
+        raise InputError(f"{method} needs the whole well. With --while-drilling, use auto or grid.")
     remedy = f"`downdip fit WELLS --method {method} --out MODEL` makes one."
     if model is None and recipe.needs_model:
         raise InputError(f"{method} needs a fitted model, given with --model. {remedy}")
@@ -54,13 +64,21 @@ def estimate(
     model: Model | None = None,
     offsets: Offsets | None = None,
     constrain: Constraint | None = None,
+    while_drilling: bool = False,
 ) -> Estimate:
-    """Find TVT on every row of a well that has a heel."""
-    check_model(method, model)
+    """Find TVT on every row of a well that has a heel.
+
+    ``while_drilling`` gives each row what was known at the end of its own stand.
+    """
+    check_model(method, model, while_drilling=while_drilling)
     if not well.heel_rows:
         raise InputError(f"{well.name} has no known TVT on its first row. Tie it in first.")
     if np.isfinite(well.known_tvt).all():
         return track_flat(well)
+    if while_drilling and method != "flat":
+        from downdip.wells.drilling.replay import replay
+
+        return replay(well, model=model, offsets=offsets, constrain=constrain)
     query = Query(well, model, offsets, constrain)
     found = METHODS[method].run(query)
     # Only a method that asked the offsets has anything to say of them.

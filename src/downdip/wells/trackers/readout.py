@@ -47,7 +47,7 @@ class Readout:
         return np.where(np.isfinite(well.known_tvt), well.known_tvt, found)
 
     def estimate(self, posterior: Posterior, paths: Paths, notes: tuple[str, ...] = ()) -> Estimate:
-        """The whole estimate. The alternatives are ``paths``, reweighted to follow the posterior."""
+        """The whole estimate. Its alternatives are ``paths``, reweighted by the posterior."""
         tvt, half_band = self.rows(posterior.mean()), _SD_TO_P90 * self.well.known_sd
         predicted = self.reference.predict(self.well.md, tvt)
         return Estimate(
