@@ -10,6 +10,7 @@ import click
 from downdip.cli.console import REFUSED
 from downdip.cli.inspect import inspect
 from downdip.cli.predict import predict
+from downdip.cli.seismic import seismic
 from downdip.cli.simulate import simulate
 from downdip.cli.steer import demo, steer
 from downdip.runtime.errors import InputError
@@ -24,7 +25,7 @@ class _Commands(click.Group):
             ctx.exit(REFUSED)
 
 
-@click.group(cls=_Commands, commands=[demo, inspect, predict, simulate, steer])
+@click.group(cls=_Commands, commands=[demo, inspect, predict, seismic, simulate, steer])
 @click.version_option(package_name="downdip")
 def main() -> None:
     """Geosteering and seismic modelling."""

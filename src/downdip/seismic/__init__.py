@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from downdip.runtime.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from downdip.seismic.datasets import Generated as Generated
     from downdip.seismic.datasets import generate as generate
     from downdip.seismic.demonstration import demo as demo
     from downdip.seismic.gpu_check import GpuCheck as GpuCheck
@@ -23,9 +24,8 @@ if TYPE_CHECKING:
     from downdip.seismic.io.submission import write_submission as write_submission
     from downdip.seismic.maps.families import FAMILIES as FAMILIES
     from downdip.seismic.maps.families import random_maps as random_maps
-    from downdip.seismic.maps.mirror import mirror as mirror
-    from downdip.seismic.maps.mirror import mirrored_middle_shot as mirrored_middle_shot
-    from downdip.seismic.report.plots import plot as plot
+    from downdip.seismic.maps.mirroring import mirror as mirror
+    from downdip.seismic.plotting import plot as plot
     from downdip.seismic.simulation import forward as forward
     from downdip.seismic.waves.acquisition import OPENFWI as OPENFWI
     from downdip.seismic.waves.acquisition import Acquisition as Acquisition
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from downdip.seismic.waves.modelling import misfit_gradient as misfit_gradient
 
 _MODULES = {
-    "datasets": ["generate"],
+    "datasets": ["Generated", "generate"],
     "demonstration": ["demo"],
     "gpu_check": ["GpuCheck", "check_gpu"],
     "io.acquisitions": ["read_acquisition", "write_acquisition"],
@@ -43,8 +43,8 @@ _MODULES = {
     "io.segy": ["ShotRecord", "read_segy", "write_segy"],
     "io.submission": ["write_submission"],
     "maps.families": ["FAMILIES", "random_maps"],
-    "maps.mirror": ["mirror", "mirrored_middle_shot"],
-    "report.plots": ["plot"],
+    "maps.mirroring": ["mirror"],
+    "plotting": ["plot"],
     "simulation": ["forward"],
     "waves.acquisition": ["OPENFWI", "Acquisition", "ricker"],
     "waves.modelling": ["Misfit", "backpropagate", "misfit_gradient"],

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import prod
 from os import PathLike as OsPath
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,7 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting
 from downdip.runtime.parallel import Progress
 from downdip.seismic.io.acquisitions import as_acquisition
-from downdip.seismic.io.arrays import open_array, write_array
+from downdip.seismic.io.arrays import array_writer, open_array
 from downdip.seismic.io.segy import is_segy, write_segy
 from downdip.seismic.waves.acquisition import Acquisition
 from downdip.seismic.waves.checks import checked_maps, require_memory
@@ -43,12 +44,16 @@ def forward(
     if out is not None:
         inputs = (getattr(maps, "filename", maps), acquisition)
         refuse_overwriting([path for path in inputs if isinstance(path, str | OsPath)], [out])
+        if not is_segy(out) and Path(out).suffix.lower() != ".npy":
+            raise InputError(f"{out} must end in .npy, or in .sgy for SEG-Y.")
         if is_segy(out) and len(stack) != 1:
             raise InputError(f"A SEG-Y file takes one map's shots, not {len(stack)}. Write .npy.")
     shape = (len(stack), *survey.shots_shape)
     shots = _reported(record_shots(stack, survey, jobs, device), shape[0] * shape[1], progress)
     if out is not None and not is_segy(out):
-        write_array(out, shots, shape)
+        with array_writer(out, shape) as append:
+            for shot in shots:
+                append(shot)
         return open_array(out)
     require_memory(4 * prod(shape), "Write to a .npy file with out=, or pass fewer maps.")
     recordings = np.empty(shape, np.float32)

@@ -1,7 +1,8 @@
 """NumPy files, memory-mapped."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from math import prod
 from pathlib import Path
 
@@ -22,17 +23,17 @@ def open_array(path: PathLike) -> NDArray:
         ) from None
 
 
-def write_array(
-    path: PathLike, pieces: Iterable[NDArray], shape: tuple[int, ...], dtype: DTypeLike = np.float32
-) -> None:
-    """Write a .npy file atomically from consecutive pieces, holding only one at a time."""
+@contextmanager
+def array_writer(
+    path: PathLike, shape: tuple[int, ...], dtype: DTypeLike = np.float32
+) -> Iterator[Callable[[NDArray], object]]:
+    """Yield a function that appends a piece to a .npy file, which appears once it is whole."""
     kind = np.dtype(dtype)
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         require_disk(scratch.parent, prod(shape) * kind.itemsize)
         header = {"descr": kind.str, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
-        for piece in pieces:
-            file.write(np.ascontiguousarray(piece, dtype=kind).data)
+        yield lambda piece: file.write(np.ascontiguousarray(piece, dtype=kind).data)
 
 
 def require_disk(folder: Path, needed: int) -> None:

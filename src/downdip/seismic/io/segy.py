@@ -52,6 +52,10 @@ def read_segy(
 
     ``sample_format`` and ``time_step`` (seconds) override headers that are wrong.
     """
+    if time_step is not None and not 0 < time_step < np.inf:
+        raise InputError(f"The time step is {time_step:g}. Give seconds, above zero.")
+    if sample_format not in (None, *_FORMATS):
+        raise InputError(f"The sample format is {sample_format!r}. Give 'ibm' or 'ieee'.")
     with _open(path, sample_format) as file:
         step = time_step or _time_step(path, file)
         read = _samples(path, file, sample_format)
@@ -86,19 +90,16 @@ def write_segy(path: PathLike, shots: Iterable[NDArray], acquisition: Acquisitio
     exact = np.isclose(interval, acquisition.time_step * 1e6, rtol=1e-6, atol=0)
     if not exact or max(interval, acquisition.samples) > _LARGEST_SHORT:
         raise InputError(
-            f"SEG-Y cannot hold {acquisition.samples} samples {acquisition.time_step:g} s apart: it "
-            f"takes whole microseconds, and at most {_LARGEST_SHORT} of either. Write .npy instead."
+            f"SEG-Y cannot hold {acquisition.samples} samples {acquisition.time_step:g} s apart: "
+            f"it takes whole microseconds, and at most {_LARGEST_SHORT} of either. Write .npy."
         )
     sources, samples, receivers = acquisition.shots_shape
     # The finest unit, down to a tenth of a millimetre, whose counts fit in 32 bits.
     extent = max(acquisition.shape) * acquisition.spacing
     per_metre = 10 ** int(np.clip(np.log10(2**31 / extent), 0, 4))
     spec = segyio.spec()
-    spec.format, spec.samples, spec.tracecount = (
-        _FORMATS["ieee"],
-        range(samples),
-        sources * receivers,
-    )
+    spec.format, spec.samples = _FORMATS["ieee"], range(samples)
+    spec.tracecount = sources * receivers
     with atomic_path(path) as scratch, segyio.create(scratch, spec) as file:
         file.text[0] = segyio.tools.create_text_header({1: "SIMULATED SHOTS FROM DOWNDIP"})
         file.bin.update(hdt=interval, dto=interval, mfeet=1, rev=1, ntrpr=receivers, nart=0)

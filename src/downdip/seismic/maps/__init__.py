@@ -1,1 +1,1 @@
-"""Random velocity maps in the manner of OpenFWI, and data sets made from them."""
+"""Random velocity maps in the manner of OpenFWI, and their mirror images."""

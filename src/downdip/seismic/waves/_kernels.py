@@ -45,13 +45,14 @@ def propagate(
     task: int,
     history: Floats,
     history_starts: Integers,
-    image: Floats,
+    images: Floats,
 ) -> None:
     """Advance ``fields`` by ``stride`` steps for each row of ``spans``.
 
     ``fields`` is a spare tile, two planes and a spare tile. ``columns`` holds, tile by tile, one
     minus the damping and then the inside flag. ``inputs`` and ``outputs`` are (offset in a plane,
     trace) pairs sorted by band, and their ``starts`` say where each band's pairs begin.
+    ``images`` is the two planes that ``Shot.gradient`` takes.
     """
     bands = spans.shape[1]
     tiles = len(columns) // (2 * LANES)
@@ -109,7 +110,7 @@ def propagate(
                         change = load(weights, weight + cell) * stencil + change
                         store(fields, new + here + cell, centre + change)
                         if remember:
-                            stream(history, past + cell, stencil)
+                            stream(history, past + cell, change)
                         up2, up1, centre, down1 = up1, centre, down1, down2
 
                 for point in range(input_starts[band], input_starts[band + 1]):
@@ -120,8 +121,11 @@ def propagate(
                     _wrap(fields, new + here, width)
                 if correlate:
                     for cell in range(start * TILE, stop * TILE, LANES):
-                        product = load(fields, new + here + cell) * load(history, past + cell)
-                        store(image, here + cell, load(image, here + cell) + product)
+                        saved, before = load(history, past + cell), load(fields, old + here + cell)
+                        rise = load(fields, new + here + cell) - before
+                        first, second = here + cell, plane + here + cell
+                        store(images, first, load(images, first) + saved * rise)
+                        store(images, second, load(images, second) + saved * before)
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -60,9 +60,9 @@ class Acquisition:
         if np.shape(self.shape) != (2,):
             raise InputError(f"shape is {self.shape}. Give (rows, columns).")
         for size in self.shape:
-            _require_count("A side of shape", size, least=1)
-        _require_count("samples", self.samples, least=1)
-        _require_count("ignored_samples", self.ignored_samples, least=0)
+            require_count("A side of shape", size, least=1)
+        require_count("samples", self.samples, least=1)
+        require_count("ignored_samples", self.ignored_samples, least=0)
         if self.ignored_samples >= self.samples:
             raise InputError(f"ignored_samples is {self.ignored_samples}, which leaves none.")
         for name in ("spacing", "time_step", "boundary_speed"):
@@ -83,9 +83,9 @@ class Acquisition:
         return len(self.sources), self.samples, len(self.receivers)
 
     @cached_property
-    def spectrum(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def spectrum(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """Frequencies in hertz, and the wavelet's amplitude at each, peaking at 1."""
-        length = 128 * len(self.wavelet)
+        length = len(self.wavelet) * int(np.clip(2**22 // len(self.wavelet), 2, 128))
         amplitude = np.abs(np.fft.rfft(self.wavelet, length))
         return np.fft.rfftfreq(length, self.time_step), amplitude / amplitude.max()
 
@@ -125,7 +125,7 @@ def _require_positive(name: str, value: float) -> None:
         raise InputError(f"{name} is {value!r}. Give a number above zero.")
 
 
-def _require_count(name: str, value: int, *, least: int) -> None:
+def require_count(name: str, value: int, *, least: int) -> None:
     if not isinstance(value, Integral) or value < least:
         raise InputError(f"{name} is {value!r}. Give a whole number, {least} or more.")
 

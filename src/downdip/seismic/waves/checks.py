@@ -6,30 +6,42 @@ from numpy.typing import ArrayLike, NDArray
 
 from downdip.runtime.errors import InputError
 from downdip.seismic.waves.acquisition import Acquisition
-from downdip.seismic.waves.scheme import COURANT_LIMIT
+from downdip.seismic.waves.scheme import Grid
 
 _LEAST_SPEED = 30.0  # m/s: above any rock in km/s or kft/s, and below the loosest soil
-_CHUNK = 2**22  # values examined at a time, so that a memory-mapped file is never loaded whole
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def checked_maps(maps: ArrayLike, acquisition: Acquisition, name: str = "maps") -> NDArray:
     """A view of one map or many as (N, rows, columns), once they are fit to simulate."""
     stack = stacked(maps, (1, *acquisition.shape), name, optional=2)[:, 0]
-    fastest = COURANT_LIMIT * acquisition.spacing / acquisition.time_step
-    wrong = _first_outside(stack, _LEAST_SPEED, fastest)
-    if wrong is None:
-        return stack
-    speed = float(stack[wrong])
-    place = f"{name}: map {wrong[0]}, row {wrong[1]}, column {wrong[2]} has speed {speed:g}"
-    if not 0 < speed < np.inf:
-        raise InputError(f"{place}. Speeds must be finite and above zero, in m/s.")
-    if speed < _LEAST_SPEED:
-        raise InputError(f"{place}, under {_LEAST_SPEED:g} m/s. If it is km/s, multiply by 1000.")
-    raise InputError(
-        f"{place} m/s, but a time step of {acquisition.time_step:g} s is unstable above "
-        f"{fastest:.0f} m/s. Use a step under {COURANT_LIMIT * acquisition.spacing / speed:.3g} s, "
-        "or convert the speeds if they are not m/s."
-    )
+    if not len(stack):
+        raise InputError(f"{name} holds no maps.")
+    grid = Grid(acquisition)
+    for index, speeds in enumerate(stack):
+        slowest, fastest = float(speeds.min()), float(speeds.max())
+        if not slowest >= _LEAST_SPEED:
+            fault = "Speeds must be finite and above zero, in m/s."
+            if slowest > 0:
+                fault = f"That is under {_LEAST_SPEED:g} m/s. If it is km/s, multiply by 1000."
+            cell = speeds.argmin()
+        elif fastest >= (limit := grid.stable_speed(slowest)):
+            fault = "Speeds must be finite."
+            if fastest < np.inf:
+                step = 0.99 * acquisition.time_step * limit / fastest
+                fault = (
+                    f"A time step of {acquisition.time_step:g} s is unstable from {limit:.0f} m/s. "
+                    f"Use a step of {step:.3g} s or less, or convert the speeds to m/s."
+                )
+            cell = speeds.argmax()
+        else:
+            continue
+        row, column = np.unravel_index(cell, speeds.shape)
+        raise InputError(
+            f"{name}: map {index}, row {row}, column {column} has speed "
+            f"{speeds[row, column]:g}. {fault}"
+        )
+    return stack
 
 
 def checked_shots(shots: ArrayLike, acquisition: Acquisition, count: int, name: str) -> NDArray:
@@ -37,9 +49,13 @@ def checked_shots(shots: ArrayLike, acquisition: Acquisition, count: int, name: 
     stack = stacked(shots, acquisition.shots_shape, name)
     if len(stack) != count:
         raise InputError(f"{name} has recordings of {len(stack)} maps, but there are {count} maps.")
-    largest = float(np.finfo(np.float32).max)
-    if wrong := _first_outside(stack, -largest, largest):
-        raise InputError(f"{name}{list(wrong)} is {stack[wrong]}. Recordings must be finite.")
+    for index, recordings in enumerate(stack):
+        if not -_LARGEST <= float(recordings.min()) <= float(recordings.max()) <= _LARGEST:
+            wrong = (
+                index,
+                *np.argwhere(~(np.abs(recordings, dtype=float) <= _LARGEST))[0].tolist(),
+            )
+            raise InputError(f"{name}{list(wrong)} is {stack[wrong]}. Recordings must be finite.")
     return stack
 
 
@@ -67,14 +83,3 @@ def require_memory(needed: int, remedy: str) -> None:
             f"This job needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB "
             f"is free. {remedy}"
         )
-
-
-def _first_outside(stack: NDArray, low: float, high: float) -> tuple[int, ...] | None:
-    step = max(_CHUNK // int(np.prod(stack.shape[1:])), 1)
-    for start in range(0, len(stack), step):
-        chunk = stack[start : start + step]
-        if not low <= float(chunk.min()) <= float(chunk.max()) < high:
-            exact = chunk.astype(np.float64)
-            first, *rest = np.unravel_index(((exact >= low) & (exact < high)).argmin(), chunk.shape)
-            return start + int(first), *map(int, rest)
-    return None

@@ -13,6 +13,7 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.parallel import count_jobs
 from downdip.seismic.waves import cpu
 from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
+from downdip.seismic.waves.checkpoints import shot_bytes
 from downdip.seismic.waves.checks import checked_maps, checked_shots, require_memory
 from downdip.seismic.waves.reach import Reach
 from downdip.seismic.waves.scheme import Floats, Grid, Medium
@@ -79,7 +80,7 @@ def record_shots(
 ) -> Iterator[Floats]:
     """Yield the (samples, receivers) recording of each shot over each checked map, in order."""
     shots, threads = _plan(stack, acquisition, jobs, adjoint=False)
-    return _backend(device).record(shots, threads)
+    return backend(device).record(shots, threads)
 
 
 def _gradients(
@@ -92,7 +93,7 @@ def _gradients(
     shots, threads = _plan(stack, acquisition, jobs, adjoint=True)
     numbers = partial(np.ndindex, len(stack), len(acquisition.sources))
     comparisons: Iterator[Comparison] = (partial(compare, number) for number in numbers())
-    parts = _backend(device).differentiate(zip(shots, comparisons, strict=True), threads)
+    parts = backend(device).differentiate(zip(shots, comparisons, strict=True), threads)
     gradients = np.zeros(stack.shape, np.float32)
     for (index, _), part in zip(numbers(), parts, strict=True):
         gradients[index] += part
@@ -107,7 +108,7 @@ def _plan(
     sources = len(acquisition.sources)
     threads = max(min(count_jobs(jobs), len(stack) * sources), 1)
     require_memory(
-        threads * cpu.thread_bytes(grid, clock, adjoint=adjoint),
+        threads * shot_bytes(grid, clock, adjoint=adjoint),
         f"It has {threads} threads, each with {grid.shape[0]:,} x {grid.shape[1]:,} cells and "
         f"{clock.steps:,} steps. Use fewer jobs, a coarser grid or a shorter record.",
     )
@@ -121,7 +122,8 @@ def _layout(acquisition: Acquisition, adjoint: bool) -> tuple[Grid, Clock]:
     return grid, Clock.of(grid, adjoint=adjoint)
 
 
-def _backend(device: Device) -> ModuleType:
+def backend(device: Device) -> ModuleType:
+    """The module that runs shots on a device, once that device is known to be there."""
     if device == "cpu":
         return cpu
     if device != "cuda":

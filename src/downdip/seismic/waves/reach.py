@@ -17,8 +17,9 @@ from downdip.seismic.waves.scheme import BAND, GHOSTS, LANES, Floats, Integers, 
 # frequencies up to 2% faster than the medium does.
 _SHORTENING = 0.9
 # The stencil leaks ahead of a wave front, so margins are in cells, crossed at the least speed.
-# Stopping a tile makes a sharper front than the wavelet's, and needs more room.
-_START_MARGIN, _STOP_MARGIN = 4.0, 12.0
+# Each includes a block, as a point may lie at its block's edge. Stopping a tile makes a sharper
+# front than the wavelet's, and needs more room.
+_START_MARGIN, _STOP_MARGIN = 9.0, 12.0
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,7 @@ from downdip.seismic.waves.acquisition import Acquisition
 
 NEAR, CENTRE, SCALE = 16.0, 60.0, 12.0
 """stencil = NEAR * (4 cells at distance 1) - (4 cells at distance 2) - CENTRE * (the cell)."""
-COURANT_LIMIT = sqrt(3 / 8)
-"""The largest stable v dt / h."""
+_COURANT_LIMIT = sqrt(3 / 8)  # the largest stable v dt / h where nothing is damped
 
 BAND, LANES, GHOSTS = 5, 16, 2
 """Work is done or skipped in tiles of BAND rows by LANES columns. The first tile of a band
@@ -105,6 +104,12 @@ class Grid:
             rate = 1.5 * slowest * log(1e7) / ((self.border - 1) * survey.spacing)
         return min(rate * survey.time_step, 1.0)
 
+    def stable_speed(self, slowest: float) -> float:
+        """The speed at which the scheme turns unstable. Damping lowers it."""
+        survey = self.acquisition
+        courant = _COURANT_LIMIT * sqrt(1 - self.edge_damping(slowest) / 2)
+        return courant * survey.spacing / survey.time_step
+
     def fold(self, bordered: Floats) -> NDArray[np.float64]:
         """Add each border cell to the map cell that it copies: the adjoint of bordering."""
         rows, columns = (
@@ -136,6 +141,16 @@ class Medium:
         edge = grid.edge_damping(exact.min())
         rows, columns = ((edge * ramp).astype(np.float32) for ramp in grid.ramps)
         return cls(grid, exact, weights.astype(np.float32), rows, columns)
+
+    @cached_property
+    def damping(self) -> Floats:
+        """Of every cell of the grid."""
+        return self.column_damping + self.grid.inside * self.row_damping[:, None]
+
+    @property
+    def damping_follows_slowest(self) -> bool:
+        """Whether the damping is proportional to the map's least speed."""
+        return self.grid.acquisition.boundary == "wide" and self.column_damping[0] < 1
 
     def at(self, cells: Integers) -> NDArray[np.float64]:
         """The speeds at (row, column) cells of the grid that lie on the map."""

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from downdip.seismic.waves.reach import Reach
-from downdip.seismic.waves.scheme import SCALE, TILE, Floats, Grid, Integers, Medium
+from downdip.seismic.waves.scheme import TILE, Floats, Grid, Integers, Medium
 
 PLAIN, REMEMBER, CORRELATE = 0, 1, 2
-"""A kernel's extra task: none, to save the stencil, or to multiply by what was saved."""
+"""A kernel's extra task: none, to save the field's change, or to multiply by what was saved."""
 
 REST = np.float32(2.0**-40)
 """Fields start at this constant, which the scheme preserves. It swallows the faint values ahead
@@ -131,13 +131,22 @@ class Shot:
         weights = self.medium.weights[tuple((self.grid.receivers - self.grid.border).T)]
         return Drive.of(self.clock.smooth(residual)[::-1] * weights)
 
-    def gradient(self, image: Floats, at_source: Floats, adjoint: Drive) -> NDArray[np.float64]:
-        """The derivative by each speed, from the correlation and the adjoint's source trace."""
-        survey, speeds = self.grid.acquisition, self.medium.speeds
-        weights = (speeds * survey.time_step / survey.spacing) ** 2 / SCALE
-        # The derivative by the logarithm of each weight. The source's strength is proportional
-        # to its cell's weight, and the adjoint field is that weight times the multiplier.
-        by_weight = self.clock.stride * self.grid.fold(image)
-        cell = tuple(self.source[0] - self.grid.border)
-        by_weight[cell] += (at_source[::-1] * self.drive.traces).sum(dtype=float) / weights[cell]
-        return by_weight * (2 * self.drive.scale * adjoint.scale) / speeds
+    def gradient(self, images: Floats, at_source: Floats, adjoint: Drive) -> NDArray[np.float64]:
+        """The derivative by each speed, from two correlations and the adjoint's source trace.
+
+        ``images`` sum, once a sweep, the forward field's change in a step times the adjoint's
+        change, and times the adjoint's value before that change.
+        """
+        medium, grid = self.medium, self.grid
+        # Derivatives by logarithms. The adjoint field is the multiplier times the cell's weight.
+        by_damping = -self.clock.stride * grid.fold(medium.damping * images[1]) / medium.weights
+        by_weight = self.clock.stride * grid.fold(images[0]) / medium.weights - by_damping
+        # The saved change leaves out what the source added.
+        rise = np.diff(at_source, axis=0, prepend=0)[::-1]
+        cell = tuple(self.source[0] - grid.border)
+        by_weight[cell] += (rise * self.drive.traces).sum() / medium.weights[cell]
+        by_speed = 2 * by_weight
+        if medium.damping_follows_slowest:
+            slowest = medium.speeds == medium.speeds.min()
+            by_speed[slowest] += by_damping.sum() / slowest.sum()
+        return by_speed * (self.drive.scale * adjoint.scale) / medium.speeds

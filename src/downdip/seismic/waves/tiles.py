@@ -39,10 +39,11 @@ def tile_points(cells: Integers, grid: Grid) -> tuple[Integers, Integers]:
     return np.column_stack([offsets[order], order]), starts
 
 
-def untiled(plane: Floats, grid: Grid) -> Floats:
-    """One plane as (rows, columns)."""
-    rows = plane.reshape(grid.bands, -1, BAND, LANES).swapaxes(1, 2).reshape(grid.shape[0], -1)
-    return rows[:, GHOSTS : GHOSTS + grid.shape[1]]
+def untiled(planes: Floats, grid: Grid) -> Floats:
+    """Consecutive planes as (planes, rows, columns)."""
+    bands = planes.reshape(-1, grid.tiles, BAND, LANES).swapaxes(1, 2)
+    rows = bands.reshape(-1, grid.shape[0], grid.tiles * LANES)
+    return rows[..., GHOSTS : GHOSTS + grid.shape[1]]
 
 
 def aligned(size: int) -> Floats:

@@ -1,0 +1,41 @@
+"""Jun Koda's true flip: exact recordings of left-right mirrored maps, for one shot in five.
+
+OpenFWI's receivers and four of its sources are symmetric. The middle source is in column 34,
+whose mirror image is column 35, so that shot alone is simulated again.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from downdip.seismic.simulation import forward
+from downdip.seismic.waves.acquisition import OPENFWI
+from downdip.seismic.waves.checks import checked_maps, checked_shots
+from downdip.seismic.waves.modelling import Device
+from downdip.seismic.waves.scheme import Floats
+
+_MIDDLE = 2
+_MIDDLE_ONLY = replace(OPENFWI, sources=OPENFWI.sources[[_MIDDLE]])
+
+
+def mirror(
+    maps: ArrayLike, shots: ArrayLike, *, jobs: int | None = None, device: Device = "cpu"
+) -> tuple[Floats, Floats]:
+    """The mirrored OpenFWI maps, (N, 1, 70, 70), and their recordings, (N, 5, 1000, 70)."""
+    stack = checked_maps(maps, OPENFWI)[:, None]
+    recordings = checked_shots(shots, OPENFWI, len(stack), "shots")
+    middle = middle_shots(stack, jobs=jobs, device=device)
+    return stack[..., ::-1].astype(np.float32), mirrored_shots(recordings, middle)
+
+
+def middle_shots(maps: Floats, *, jobs: int | None, device: Device) -> Floats:
+    """The middle shot over each map's mirror image, (N, 1000, 70)."""
+    return forward(maps[..., ::-1], acquisition=_MIDDLE_ONLY, jobs=jobs, device=device)[:, 0]
+
+
+def mirrored_shots(shots: Floats, middle: Floats) -> Floats:
+    """The five shots over a mirror image, from the original's and the new middle one."""
+    result = shots[..., ::-1, :, ::-1].astype(np.float32)
+    result[..., _MIDDLE, :, :] = middle
+    return result

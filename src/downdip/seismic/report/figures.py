@@ -1,0 +1,82 @@
+"""A map and shot gathers on one figure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+from matplotlib.figure import Figure, SubFigure
+from numpy.typing import NDArray
+
+from downdip.seismic.waves.acquisition import Acquisition
+
+MOST_GATHERS = 10
+_ACROSS = 5
+_CLIP_PERCENTILE = 97  # the direct wave would otherwise hide every reflection
+
+
+@dataclass(frozen=True)
+class Gather:
+    """One shot's (samples, receivers) traces. Times are in seconds."""
+
+    title: str
+    traces: NDArray
+    time_step: float
+    start_time: float = 0.0
+
+
+def gathers_of(shots: NDArray, acquisition: Acquisition) -> list[Gather]:
+    """The gathers of one map's (sources, samples, receivers) recordings."""
+    return [
+        Gather(f"Source at x = {x:,g} m", traces, acquisition.time_step)
+        for (x, _), traces in zip(acquisition.sources, shots, strict=True)
+    ]
+
+
+def draw(
+    title: str, speeds: NDArray | None, gathers: Sequence[Gather], acquisition: Acquisition
+) -> Figure:
+    """Draw a (rows, columns) map if there is one, above the first few gathers."""
+    shown = gathers[:MOST_GATHERS]
+    heights = [4.0] * (speeds is not None) + [4.2 * ceil(len(shown) / _ACROSS)] * bool(shown)
+    wide = speeds is not None and speeds.shape[1] > 2 * speeds.shape[0]
+    width = 13 if wide else max(6, 1 + 2.4 * min(len(shown), _ACROSS))
+    figure = Figure(figsize=(width, sum(heights) + 0.4), dpi=110, layout="constrained")
+    cut = f" (the first {len(shown)} shots)" if len(gathers) > len(shown) else ""
+    figure.suptitle(title + cut, parse_math=False)
+    panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+    if speeds is not None:
+        _draw_map(panels[0], speeds, acquisition)
+    if shown:
+        _draw_gathers(panels[-1], shown)
+    return figure
+
+
+def _draw_map(panel: SubFigure, speeds: NDArray, acquisition: Acquisition) -> None:
+    axes = panel.subplots()
+    half = acquisition.spacing / 2
+    depth, width = np.array(speeds.shape) * acquisition.spacing - half
+    image = axes.imshow(speeds, extent=(-half, width, depth, -half))
+    axes.plot(*acquisition.receivers.T, ".", ms=3, c="darkorange", label="Receivers", clip_on=False)
+    axes.plot(*acquisition.sources.T, "*", ms=11, c="red", label="Sources", clip_on=False)
+    axes.set(xlabel="x (m)", ylabel="Depth (m)")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+    panel.colorbar(image, cax=axes.inset_axes((1.02, 0, 0.03, 1)), label="Speed (m/s)")
+
+
+def _draw_gathers(panel: SubFigure, gathers: Sequence[Gather]) -> None:
+    sizes = np.abs(np.concatenate([gather.traces.ravel() for gather in gathers]))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    clip = np.percentile(sizes, _CLIP_PERCENTILE) if len(sizes) else 1.0
+    rows, columns = ceil(len(gathers) / _ACROSS), min(len(gathers), _ACROSS)
+    places = [panel.add_subplot(rows, columns, index + 1) for index in range(len(gathers))]
+    for index, (axes, gather) in enumerate(zip(places, gathers, strict=True)):
+        samples, receivers = gather.traces.shape
+        top = gather.start_time - gather.time_step / 2
+        extent = (-0.5, receivers - 0.5, top + samples * gather.time_step, top)
+        image = axes.imshow(
+            gather.traces, cmap="RdBu_r", vmin=-clip, vmax=clip, extent=extent, aspect="auto"
+        )
+        axes.set_title(gather.title, fontsize=10)
+        axes.set(xlabel="Receiver", ylabel="" if index % _ACROSS else "Time (s)")
+    panel.colorbar(image, ax=places, label="Amplitude (clipped)", extend="both", pad=0.01)
