@@ -1,0 +1,1 @@
+"""Score methods on wells whose answer is known, without letting that answer reach them."""
