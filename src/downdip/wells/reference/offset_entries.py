@@ -9,8 +9,8 @@ from downdip.wells.reference.offset_bins import BinnedLog
 from downdip.wells.structure.route import Places
 from downdip.wells.well import Floats
 
-_FEET_FOR_HALF_WEIGHT = 4.0
-_DRIFT_WEIGHT = 20.0
+_FEET_FOR_HALF_WEIGHT = 2.5
+_DRIFT_WEIGHT = 40.0
 _WELL_WEIGHT = 100.0
 
 

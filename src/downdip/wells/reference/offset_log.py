@@ -1,6 +1,7 @@
 """Pool the binned logs of neighbours into what a well should see at each TVT."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -16,11 +17,11 @@ from downdip.wells.well import Floats, Well
 PLACE_STEP = 1000.0
 _HALF_WINDOW = 240
 _CELLS = 2 * _HALF_WINDOW + 1
-_ENTRIES_A_CELL = 32
+_ENTRIES_A_CELL = 40
 _WEIGHT_HALVES_AT = 3000.0
-_MISFIT_POWER = 2.0
-_BED, _BORROW = 1.0, 0.5
-_SMOOTHING = 0.2
+_BED, _BORROW = 0.6, 0.25
+_THIN_BEDS = (0.5, 1.5)
+_BLUR_SD = 0.4
 
 
 def pool_logs(
@@ -35,12 +36,15 @@ def pool_logs(
     entries = Entries.gather([*logs, heel] if heel else logs, top, _CELLS)
     if not (entries.well < len(logs)).any():
         return None
+    tvt = (top + np.arange(_CELLS)) * CELL
+    blur = _blur(well.typewell.gr_at(tvt), entries)
+    entries = replace(entries, residual=entries.residual - blur[entries.cell])
     entries, misfit = entries.reconciled()
     entries = _best_by_cell(entries, misfit, focus)
     variance = split_variance(entries, _CELLS)
 
     entries = entries.take(np.flatnonzero(entries.well < len(logs)))
-    excess = misfit[entries.well] ** _MISFIT_POWER
+    excess = misfit[entries.well]
     mean, explained = krige_cells(
         entries.starts(_CELLS),
         entries.places,
@@ -52,8 +56,26 @@ def pool_logs(
         route.places,
     )
     mean, trust = _fill_in(mean, explained / max(variance.shared[0], 1e-9))
-    trust *= variance.shared[0] / max(variance.shared[0] + variance.private, 1e-9)
-    return OffsetLog(route.md, (top + np.arange(_CELLS)) * CELL, mean, np.clip(trust, 0, 1))
+    spread = np.average(entries.residual**2, weights=entries.weight**2)
+    shared, private, blurred = spread * variance.shared[0], spread * variance.private, blur.var()
+    trust = (blurred + shared * trust) / (blurred + shared + private + 1e-9)
+    return OffsetLog(route.md, tvt, blur + mean, np.clip(trust, 0, 1))
+
+
+def _blur(typewell_gr: Floats, entries: Entries) -> Floats:
+    """The part of the residual that follows the typewell's thin beds, in every cell.
+
+    Laterals see those beds weaker or stronger than the typewell does, and that holds at depths
+    which no neighbour reached.
+    """
+    smoothed = [gaussian_filter1d(typewell_gr, bed / CELL) for bed in _THIN_BEDS]
+    bands = -np.diff([typewell_gr, *smoothed], axis=0)
+    weights = np.bincount(entries.cell, entries.weight, _CELLS)
+    means = np.bincount(entries.cell, entries.weight * entries.residual, _CELLS) / (weights + 1e-9)
+    weights = weights / (weights + 2)
+    doubt = np.average(means**2, weights=weights) / _BLUR_SD**2 + 1e-9
+    normal = bands * weights @ bands.T + doubt * np.eye(len(bands))
+    return np.linalg.solve(normal, bands @ (weights * means)) @ bands
 
 
 def _best_by_cell(entries: Entries, misfit: Floats, focus: Places) -> Entries:
@@ -71,6 +93,4 @@ def _fill_in(mean: Floats, known: Floats) -> tuple[Floats, Floats]:
     """Let a poorly known cell borrow from those beside it, because beds are thicker than cells."""
     around, known_around = gaussian_filter1d(np.array([mean, known]), _BED / CELL)
     borrowed = _BORROW * (1 - known) / (known_around + 0.2)
-    both = np.array([mean + borrowed * around, known + _BORROW * borrowed * known_around**2])
-    mean, known = gaussian_filter1d(both, _SMOOTHING / CELL)
-    return mean, known
+    return mean + borrowed * around, known + _BORROW * borrowed * known_around**2

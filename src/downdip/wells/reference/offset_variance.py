@@ -21,8 +21,8 @@ _BANDS = np.searchsorted([400, 900, 1500, 2400, 4000, 6500, 11000], DISTANCES)
 _BAND_SHAPES = np.array([np.bincount(_BANDS, shape) / np.bincount(_BANDS) for shape in _SHAPES]).T
 _TYPICAL_SHARES = np.array([0.25, 0.2, 0.12, 0.1])
 """Of the three shared shapes and of a well's own part, before any pair is seen."""
-_SHARE_SD = 0.12
-_PAIRS_PER_SAMPLE, _BAND_SD = 8.0, 0.06
+_SHARE_SD = 0.2
+_PAIRS_PER_SAMPLE, _BAND_SD = 4.0, 0.04
 _LEAST_NOISE = 0.15
 _SPIKE = 3.0
 
