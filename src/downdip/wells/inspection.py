@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from downdip.runtime.errors import InputError
-from downdip.runtime.files import PathLike
 from downdip.wells.io.depths import Units, stated_unit, unit_of
 from downdip.wells.io.facts import well_name
 from downdip.wells.io.field_tables import parse_lateral
-from downdip.wells.io.formats import read_tables
+from downdip.wells.io.formats import File, read_tables
 from downdip.wells.io.gamma import gr_candidates
 from downdip.wells.io.log import parse_log
 from downdip.wells.io.numbers import parse_numbers
@@ -61,7 +60,7 @@ class Inspection:
     refusals: tuple[str, ...]
 
 
-def inspect(file: PathLike, *, gr_curve: str | None = None, units: str | None = None) -> Inspection:
+def inspect(file: File, *, gr_curve: str | None = None, units: str | None = None) -> Inspection:
     """Read a log, survey, typewell, tops or field file as the other commands would.
 
     ``units`` ("ft" or "m") serves if the file does not clearly state its own. A file with nothing

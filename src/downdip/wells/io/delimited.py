@@ -19,9 +19,7 @@ _QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|""){0,200}"(?![^,;\t|\n])')
 
 def read_delimited(source: str, text: str) -> Table:
     """Parse a text table whose heading names its columns."""
-    limits.refuse_past(limits.ROWS, text.count("\n"), "rows", source)
-    lines = text.rstrip("\n").split("\n")
-    limits.refuse_past(20 * limits.COLUMNS, max(map(len, lines)), "characters in a line", source)
+    lines = limits.split_lines(text, source)
     if '"' in text and any(line.count('"') % 2 for line in lines):
         lines = list(_join_broken_cells(text))
     separator, heading = _find_layout(source, lines[:SEARCHED_ROWS])
@@ -58,11 +56,12 @@ def _join_broken_cells(text: str) -> Iterator[str]:
 def _find_layout(source: str, head: list[str]) -> tuple[str, Heading]:
     """The separator is the one under which the heading names the most known columns."""
     found, text = [], "".join(head)
-    for separator in _SEPARATORS:
-        if separator in text:
-            heading = find_heading([_split(line, separator) for line in head])
-            if heading:
-                found.append((separator, heading))
+    for separator in (separator for separator in _SEPARATORS if separator in text):
+        rows = [_split(line, separator) for line in head]
+        if separator != " ":
+            limits.refuse_past(limits.COLUMNS, max(map(len, rows)), "columns", source)
+        if heading := find_heading(rows):
+            found.append((separator, heading))
     if not found:
         raise no_heading(source)
     return max(found, key=lambda layout: layout[1].score)

@@ -84,13 +84,7 @@ def downward_rows(table: Table, column: Column, depth: Floats) -> Rows:
     rows = np.flatnonzero(np.isfinite(depth))
     if not len(rows):
         raise table.error(f"No row has a number for {column.name} and its values. Check the file.")
-    deepest = rows[np.abs(depth[rows]).argmax()]
-    if abs(depth[deepest]) > limits.DEPTH_FEET:
-        raise table.error(
-            f"{column.name} is {column.cells[deepest].strip()}, past the limit of "
-            f"{limits.DEPTH_FEET:,} ft. Correct the value or its unit.",
-            deepest,
-        )
+    refuse_too_deep(table, column, depth)
     steps = np.diff(depth[rows])
     if (steps > 0).all():
         return rows
@@ -109,6 +103,16 @@ def downward_rows(table: Table, column: Column, depth: Floats) -> Rows:
             row,
         )
     return rows
+
+
+def refuse_too_deep(table: Table, column: Column, depth: Floats) -> None:
+    """Stop at a depth, in feet, that no well reaches."""
+    if (rows := np.flatnonzero(np.abs(depth) > limits.DEPTH_FEET)).size:
+        raise table.error(
+            f"{column.name} is {column.cells[rows[0]].strip()}, past the limit of "
+            f"{limits.DEPTH_FEET:,} ft. Correct the value or its unit.",
+            rows[0],
+        )
 
 
 def refuse_conflicts(table: Table, depth: Floats, rows: Rows, values: dict[str, Floats]) -> None:

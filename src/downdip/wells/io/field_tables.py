@@ -4,7 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from downdip.wells.io.depths import Units, downward_rows, lengths, refuse_conflicts, unit_of
+from downdip.wells.io.depths import (
+    Units,
+    downward_rows,
+    lengths,
+    refuse_conflicts,
+    refuse_too_deep,
+    unit_of,
+)
 from downdip.wells.io.gamma import read_gr
 from downdip.wells.io.names import role_of
 from downdip.wells.io.survey import refuse_impossible_path
@@ -45,7 +52,7 @@ def parse_interpreted(name: str, horizontal: Table, typewell: Table) -> Interpre
         )
     parsed, rows = _parse(name, horizontal, typewell, horizontal.find("known_tvt"))
     well, units = parsed.well, Units(assumed=parsed.unit)
-    tvt = lengths(horizontal, column, units, codes=NULL_CODES)[rows]
+    tvt = _read_tvt(horizontal, column, units)[rows]
     _require_values(horizontal, column, tvt, rows)
     _check_heel(horizontal, column, well.md, well.z, tvt)
     return InterpretedWell(well, tvt, _top_elevations(horizontal, rows, well.z, tvt))
@@ -56,15 +63,16 @@ def parse_lateral(table: Table, known: Column | None) -> tuple[dict[str, Floats]
     units, depth = Units(), table.require("md")
     md = lengths(table, depth, units)
     # An id counts rows, so a row with any value in it cannot be dropped as a remark can.
-    data = np.array([r for r in np.flatnonzero(np.isnan(md)) if _is_data(table, r)], dtype=np.intp)
+    depthless = np.flatnonzero(np.isnan(md))
+    data = depthless[[_is_data(table, row) for row in depthless.tolist()]]
     _require_values(table, depth, md[data], data)
-    table.note("A row without a depth was skipped", np.flatnonzero(np.isnan(md)))
+    table.note("A row without a depth was skipped", depthless)
     rows = downward_rows(table, depth, md)
     columns = {"x": table.require("x"), "y": table.require("y"), "z": table.require("z", "tvd")}
     values = {name: lengths(table, column, units) for name, column in columns.items()}
     if not table.having("z"):
         values["z"] = -values["z"]
-    known_tvt = lengths(table, known, units, codes=NULL_CODES) if known else md * np.nan
+    known_tvt = _read_tvt(table, known, units) if known else md * np.nan
     refuse_conflicts(table, md, rows, {"position": values["z"], "TVT_input": known_tvt})
     path = {
         name: _fill_gaps(table, column, md[rows], values[name][rows], rows)
@@ -90,6 +98,12 @@ def _parse(
     md, x, y, z, gr, known_tvt = arrays.values()
     well = Well(name, md, x, y, z, gr, known_tvt, replace(log.typewell, name=name))
     return FieldWell(well, unit, well_rows, (*horizontal.notes, *typewell.notes)), rows
+
+
+def _read_tvt(table: Table, column: Column, units: Units) -> Floats:
+    tvt = lengths(table, column, units, codes=NULL_CODES)
+    refuse_too_deep(table, column, tvt)
+    return tvt
 
 
 def _is_data(table: Table, row: int) -> bool:

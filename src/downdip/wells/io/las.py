@@ -25,6 +25,7 @@ _SEPARATORS = {"COMMA": ",", "TAB": "\t"}
 _VALUE_FIRST_IN_1_2 = ("strt", "stop", "step", "null")
 _RUN_TOGETHER = re.compile(r"(?<=\d)-(?=\d)")
 _LONGEST_HEADER_LINE = 500
+_LINES_SAMPLED = 1000
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,7 @@ class _Section:
 
 def read_las(source: str, text: str) -> list[Table]:
     """Parse a LAS file. Version 3 may hold a survey and tops beside the log."""
-    limits.refuse_past(limits.ROWS, text.count("\n"), "rows", source)
-    sections = _sections(text)
+    sections = _sections(source, limits.split_lines(text, source))
     header_lines = sum(len(section.lines) + 1 for section in sections if section.kind != "A")
     limits.refuse_past(limits.HEADER_LINES, header_lines, "header lines", source)
     facts = _facts(sections)
@@ -60,13 +60,14 @@ def read_las(source: str, text: str) -> list[Table]:
     return tables
 
 
-def _sections(text: str) -> list[_Section]:
+def _sections(source: str, lines: list[str]) -> list[_Section]:
     sections = [_Section("", [])]
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(lines, start=1):
         line = line.strip(" \x1a")
         start = line.lstrip()[:1]
         if start == "~":
             sections.append(_Section(line.strip().lstrip("~ ").upper(), []))
+            limits.refuse_past(limits.HEADER_LINES, len(sections), "header lines", source)
         elif start and start != "#":
             sections[-1].lines.append((number, line))
     return sections
@@ -113,7 +114,11 @@ def _table(
         return facts.get(name, Fact("")).value.upper()
 
     width, wrapped = len(curves), fact("wrap").startswith("Y")
-    limits.refuse_large_table(len(data.lines) // (width if wrapped else 1), width, source)
+    steps = len(data.lines)
+    if wrapped:  # Estimated from a sample of lines, since counting every value takes seconds.
+        counts = [len(line.split()) for _, line in data.lines[:_LINES_SAMPLED]]
+        steps = steps * sum(counts) // (len(counts) * width)
+    limits.refuse_large_table(steps, width, source)
     separator = _SEPARATORS.get(fact("dlm")) or _separator_shown(data.lines[0][1], width)
     rows = ((number, _values(line, separator, width)) for number, line in data.lines)
     lines: list[int] = []
@@ -153,7 +158,7 @@ def _separator_shown(line: str, width: int) -> str | None:
 
 def _values(line: str, separator: str | None, width: int) -> list[str]:
     if '"' in line:
-        return next(csv.reader([line[:100_000]], delimiter=separator or " ", skipinitialspace=True))
+        return next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
     row = line.split(separator)
     if len(row) < width and separator is None:
         # Fixed-width output lets a negative value touch the one before it.

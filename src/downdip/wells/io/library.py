@@ -13,6 +13,7 @@ import numpy as np
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
+from downdip.wells.io import limits
 from downdip.wells.io.depths import Units, downward_rows, lengths
 from downdip.wells.io.formats import read_table
 from downdip.wells.io.log import log_table
@@ -111,11 +112,11 @@ def _stretches(log: Typewell) -> Iterator[Floats]:
 
 def _read_places(path: Path) -> Iterator[tuple[str, _Place]]:
     """Each well's field and map position. The list has no depth, so it is no ``Table``."""
-    lines = load(path).text().split("\n")
+    lines = limits.split_lines(load(path).text(), str(path))
     separator = max(",;\t", key="".join(lines).count)
     heading: list[str] = []
     for number, line in enumerate(lines, start=1):
-        cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         if "well" not in heading:
             heading = list(map(plain, cells))
             continue

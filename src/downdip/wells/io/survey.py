@@ -8,7 +8,7 @@ from downdip.wells.io import facts
 from downdip.wells.io.curvature import directions, doglegs, minimum_curvature, positions_at
 from downdip.wells.io.depths import Units, downward_rows, lengths, refuse_conflicts, unit_of
 from downdip.wells.io.formats import File, read_table
-from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
+from downdip.wells.io.table import NULL_CODES, Column, Rows, Table, are_few
 from downdip.wells.io.units import answer_unit, from_feet, length_unit, to_feet
 from downdip.wells.well import Floats
 
@@ -107,6 +107,13 @@ def _angles(table: Table, tilt: Column, turn: Column) -> tuple[Floats, Floats]:
         for column in (tilt, turn)
     )
     azimuth[inclination == 0] = 0  # A vertical hole has no azimuth, and it is often left empty.
+    unaimed = np.flatnonzero(np.isfinite(inclination) & np.isnan(azimuth))
+    if len(unaimed) and not are_few(len(unaimed), np.isfinite(inclination).sum()):
+        raise table.error(
+            f"{turn.name} is missing at {len(unaimed):,} stations from here on, so the path is "
+            "unknown. Fill it in.",
+            unaimed[0],
+        )
     is_station = np.isfinite(inclination + azimuth)
     for column, angle, low, high in ((tilt, inclination, 0, 180), (turn, azimuth, -360, 720)):
         if (wrong := np.flatnonzero(is_station & ((angle < low) | (angle > high)))).size:
@@ -191,7 +198,7 @@ def _from_path(table: Table, units: Units) -> tuple[Floats, Floats, Floats]:
     if not depth:
         table.note("There is no MD, so it is measured along the path, vertical above its start")
         md = md + position[0, 2]
-    tangent = np.gradient(position, md, axis=0, edge_order=min(2, len(md) - 1))
+    tangent = np.gradient(position, md, axis=0, edge_order=2 if len(md) > 2 else 1)
     return md, position, tangent / np.maximum(np.linalg.norm(tangent, axis=1), 1e-12)[:, None]
 
 

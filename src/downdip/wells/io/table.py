@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
+from downdip.wells.io import limits
 from downdip.wells.io.names import role_of
 from downdip.wells.io.numbers import EITHER_WAY, parse_numbers
 from downdip.wells.well import Floats
@@ -97,7 +98,7 @@ class Table:
         """A column's values, with NaN for text, for its declared null and for ``codes``."""
         values = parse_numbers(column.cells, self.decimal, column.unit)
         if self.decimal is None:
-            for row in np.flatnonzero(np.isnan(values)):
+            for row in np.flatnonzero(np.isnan(values)).tolist():
                 if EITHER_WAY.fullmatch(cell := column.cells[row].strip()):
                     raise self.error(
                         f"The comma in {column.name} {cell} could mark decimals or thousands. "
@@ -118,6 +119,9 @@ class Table:
             cell = column.cells[row]
             if re.search(r"\d", cell) and self.holds_numbers(row):
                 raise self.error(f"{column.name} is {cell[:40]!r}, not a number. Correct it.", row)
+        if (huge := np.flatnonzero(np.abs(values) > limits.NUMBER)).size:
+            cause = f"{column.name} is {values[huge[0]]:g}, which is impossible."
+            raise self.error(f"{cause} Correct it, or leave it empty.", huge[0])
         return values
 
     def text_rows(self, column: Column, values: Floats) -> Rows:
@@ -130,7 +134,7 @@ class Table:
 
     def error(self, message: str, row: int | np.integer | None = None) -> InputError:
         """An error that names the file, and the user's own line if ``row`` is given."""
-        place = "" if row is None else f", {self._line_word} {self.lines[row]}"
+        place = "" if row is None else f", {self._line_word} {self.lines[int(row)]}"
         return InputError(f"{self.source}{place}: {message}")
 
     def note(self, message: str, rows: Rows | None = None) -> None:
