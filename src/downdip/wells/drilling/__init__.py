@@ -1,0 +1,1 @@
+"""Interpret a well stand by stand, look ahead of the bit, and follow a folder of deliveries."""

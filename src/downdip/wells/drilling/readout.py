@@ -1,0 +1,73 @@
+"""From the filter's last columns to an estimate of the newest rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from downdip.wells.drilling.settings import LiveSettings
+from downdip.wells.estimate import Estimate, Posterior
+from downdip.wells.trackers import _lattice_kernels as kernels
+from downdip.wells.trackers._evidence_kernels import CELL, CELLS
+from downdip.wells.trackers._lattice_kernels import Hindsight, Moves, Sweep
+from downdip.wells.trackers.columns import DIPS, Columns
+from downdip.wells.trackers.readout import blurred
+from downdip.wells.well import Floats, Well
+
+_BLUR_LENGTH = 200.0
+_ROWS = ("tvt", "p10", "p50", "p90", "predicted_gr")
+
+
+def smooth_last(
+    columns: Columns, moves: Moves, sweep: Sweep, count: int
+) -> tuple[Posterior, float]:
+    """The posterior of the last ``count`` columns given them all, and the mean dip of the last."""
+    columns = Columns(*(values[-count:] for values in columns))
+    sweep = Sweep(*(values[-count - 1 :] for values in sweep))
+    at, before = np.empty((2, *sweep.belief[1:].shape), np.float32)
+    odds = np.empty((count, CELLS))
+    hindsight = Hindsight(at, before, np.empty((count, CELLS), np.float32))
+    kernels.backward(columns, moves, sweep, hindsight, odds)
+    odds /= odds.sum(axis=1, keepdims=True)
+    dip = columns.trend[-1] + sweep.belief[-1].sum(axis=(0, 2)) @ DIPS
+    return Posterior(columns.md, sweep.first_tvt[1:].copy(), CELL, odds), float(dip)
+
+
+def calibrated(posterior: Posterior, known_md: float, live: LiveSettings) -> Posterior:
+    """Blur for the depth errors that the model leaves out, which vanish at a known TVT."""
+    spread = (posterior.quantile(0.9) - posterior.quantile(0.1)) / 2
+    width = np.hypot(live.blur, live.blur_share * spread)
+    return blurred(posterior, width * -np.expm1(-np.abs(posterior.md - known_md) / _BLUR_LENGTH))
+
+
+def read_stand(
+    rows: Well, posterior: Posterior, z: Floats, dip: float, known_md: float, live: LiveSettings
+) -> Estimate:
+    """The estimate of ``rows``, from the columns that they lie in and the Z of those."""
+    posterior = calibrated(posterior, known_md, live)
+    pinned = np.isfinite(rows.known_tvt)
+    beyond = dip * (rows.md - np.clip(rows.md, posterior.md[0], posterior.md[-1]))
+
+    def on_rows(tvt: Floats) -> Floats:
+        found = np.interp(rows.md, posterior.md, tvt + z) + beyond - rows.z
+        if pinned.any():
+            found += np.interp(rows.md, rows.md[pinned], (rows.known_tvt - found)[pinned])
+        return np.where(pinned, rows.known_tvt, found)
+
+    bands = (on_rows(posterior.quantile(level)) for level in (0.1, 0.5, 0.9))
+    p10, p50, p90 = np.sort(list(bands), axis=0)
+    return Estimate(on_rows(posterior.mean()), p10, p50, p90, posterior)
+
+
+def join_estimates(parts: Sequence[Estimate]) -> Estimate:
+    """The estimates of successive stretches of hole, as one."""
+    if len(parts) == 1:
+        return parts[0]
+    rows = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ROWS}
+    posteriors = [part.posterior for part in parts if part.posterior]
+    md, first_tvt, probability = (
+        np.concatenate([getattr(each, name) for each in posteriors])
+        for name in ("md", "first_tvt", "probability")
+    )
+    posterior = Posterior(md, first_tvt, CELL, probability)
+    return replace(parts[-1], posterior=posterior, **rows)  # type: ignore[arg-type]
