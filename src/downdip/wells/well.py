@@ -29,6 +29,15 @@ class Typewell:
 
 
 @dataclass(frozen=True, eq=False)
+class LocalTypewell:
+    """A log, on the main typewell's depths and GR scale, that replaces it between two MDs."""
+
+    from_md: float
+    to_md: float
+    typewell: Typewell
+
+
+@dataclass(frozen=True, eq=False)
 class Well:
     """What is known of a well before it is interpreted. It cannot hold the answer.
 
@@ -46,6 +55,7 @@ class Well:
     known_tvt: Floats
     typewell: Typewell
     known_sd: float = 0.0
+    local_typewells: tuple[LocalTypewell, ...] = ()
 
     @property
     def heel_rows(self) -> int:

@@ -1,6 +1,6 @@
 """The log that a lateral is matched against: its typewell, corrected by its heel and neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -56,7 +56,7 @@ def build_reference(well: Well, settings: GridSettings, log: OffsetLog | None = 
     """Calibrate the tool on the heel, and learn from it how this rock differs from the typewell."""
     heel_tvt, heel_gr = well.known_tvt[: well.heel_rows], well.gr[: well.heel_rows]
     anchor = heel_tvt[-1]
-    tvt = _depths(well.typewell, heel_tvt)
+    tvt = _depths(well, heel_tvt)
     plain, logged = _resample(well.typewell, tvt)
     near = np.exp(-np.abs(tvt - anchor) / _NEAR) * (logged + 1e-9)
     level, contrast = _moments(plain, near)
@@ -73,11 +73,7 @@ def build_reference(well: Well, settings: GridSettings, log: OffsetLog | None = 
         gain, offset = _match_level(level, well.gr), 0.0
     residual = np.where(count > 0, (binned - offset) / gain - plain, 0.0)
 
-    smoothed = gaussian_filter1d(plain, 1.0)
-    shape = (np.maximum(smoothed, 10) / _TYPICAL_LEVEL) ** settings.level_power
-    slope = gaussian_filter1d(np.gradient(smoothed, STEP) ** 2, 1.0) ** 0.5
-    shape = np.hypot(shape, settings.depth_error * slope / settings.usual_mismatch)
-    size = settings.usual_mismatch
+    shape, size = _mismatch_shape(plain, settings), settings.usual_mismatch
     if calibrated:
         seen = 1.25 * np.average(np.abs(residual / shape), weights=weight)
         size *= (max(seen, _LEAST_MISMATCH) / size) ** settings.mismatch_trust
@@ -85,7 +81,7 @@ def build_reference(well: Well, settings: GridSettings, log: OffsetLog | None = 
 
     places, correction, known = _corrections(tvt, count, residual, settings, log, scale)
     white, coloured = _noise(well)
-    return Reference(
+    reference = Reference(
         tvt=tvt,
         places=places,
         plain=plain,
@@ -99,13 +95,44 @@ def build_reference(well: Well, settings: GridSettings, log: OffsetLog | None = 
         white=white / gain,
         coloured=coloured / gain,
     )
+    return _with_local_typewells(reference, well, size, settings)
 
 
-def _depths(typewell: Typewell, heel_tvt: Floats) -> Floats:
+def _mismatch_shape(plain: Floats, settings: GridSettings) -> Floats:
+    """Hot beds and sharp edges differ most from well to well."""
+    smoothed = gaussian_filter1d(plain, 1.0)
+    shape = (np.maximum(smoothed, 10) / _TYPICAL_LEVEL) ** settings.level_power
+    slope = gaussian_filter1d(np.gradient(smoothed, STEP) ** 2, 1.0) ** 0.5
+    return np.hypot(shape, settings.depth_error * slope / settings.usual_mismatch)
+
+
+def _with_local_typewells(
+    reference: Reference, well: Well, size: float, settings: GridSettings
+) -> Reference:
+    """Give each local typewell the places in its range, at the depths that it logged."""
+    if not well.local_typewells:
+        return reference
+    # A place serves half-way to the next, so a close pair makes a sharp boundary.
+    ends = np.ravel([(local.from_md, local.to_md) for local in well.local_typewells])
+    places = np.unique(np.r_[reference.places, ends - 0.01, ends + 0.01])
+    rows = reference.place_of(places)
+    tables = {name: getattr(reference, name)[rows] for name in ("expected", "mismatch", "known")}
+    for local in well.local_typewells:
+        gr, logged = _resample(local.typewell, reference.tvt)
+        gr *= reference.typewell_scale
+        cells = np.ix_((places > local.from_md) & (places < local.to_md), logged)
+        tables["expected"][cells] = gr[logged]
+        tables["mismatch"][cells] = size * _mismatch_shape(gr, settings)[logged]
+        tables["known"][cells] = 0.0
+    return replace(reference, places=places, **tables)
+
+
+def _depths(well: Well, heel_tvt: Floats) -> Floats:
     """Even steps from the heel's end, reaching a little past all that is logged."""
     anchor = heel_tvt[-1]
-    above = min(anchor - min(typewell.tvt[0], heel_tvt.min()), _REACH)
-    below = min(max(typewell.tvt[-1], heel_tvt.max()) - anchor, _REACH)
+    logs = [well.typewell, *(local.typewell for local in well.local_typewells)]
+    logged = np.concatenate([heel_tvt, *(log.tvt[[0, -1]] for log in logs)])
+    above, below = min(anchor - logged.min(), _REACH), min(logged.max() - anchor, _REACH)
     return anchor + STEP * np.arange(-round(above / STEP) - 20, round(below / STEP) + 21)
 
 
