@@ -28,9 +28,8 @@ def measures(maps):
 
 def main(path, picture=None):
     real = np.load(path)
-    print(
-        "| Family | Measure | OpenFWI 5/50/95% | Ours 5/50/95% | KS distance |\n|---|---|---|---|---|"
-    )
+    print("| Family | Measure | OpenFWI 5/50/95% | Ours 5/50/95% | KS distance |")
+    print("|---|---|---|---|---|")
     for family in real:
         ours = measures(random_maps(family, 1000)[:, 0])
         for name, theirs in measures(real[family]).items():

@@ -76,7 +76,7 @@ class DevitoSolver:
         grid, survey = self.grid, self.grid.acquisition
         medium = Medium.of(speeds, grid)
         self.weight.data[:] = 12 * medium.weights[np.ix_(grid.map_rows, grid.map_columns)]
-        self.keep.data[:] = 1 - medium.column_damping - grid.inside * medium.row_damping[:, None]
+        self.keep.data[:] = 1 - medium.damping
         options = {"nthreads": self.threads, "nthreads_nonaffine": 1} if self.threads > 1 else {}
         shots = []
         for cell, speed in zip(grid.sources, medium.at(grid.sources), strict=True):

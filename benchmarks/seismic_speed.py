@@ -1,7 +1,8 @@
-"""Time the wave solver beside Deepwave and Devito: python benchmarks/seismic_speed.py [--quick]
+"""Time the wave solver beside Deepwave and Devito: python benchmarks/seismic_speed.py
 
-Needs `pip install deepwave devito` and a C compiler. Solvers take turns on each map, and the best
-of the repeats counts. One thread is timed in CPU seconds, two on the clock.
+Needs `pip install deepwave devito`, a C compiler and 8 GB. Solvers take turns on each map, and the
+best of the repeats counts. One thread is timed in CPU seconds, more on the clock. Prints the
+tables of docs/seismic.md.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from downdip.seismic.waves.scheme import LANES, Grid, Medium
 from downdip.seismic.waves.shot import Clock, Shot
 
 FLOPS_PER_UPDATE = 15
+SOLVERS = ("downdip", "Deepwave", "Deepwave, tuned", "Devito")
 
 
 def large_case(samples):
@@ -36,55 +38,54 @@ def large_case(samples):
     return survey, [np.hstack(pieces)[:, :1700].copy()]
 
 
-def solvers(survey, threads, observed, *, large):
-    """The first solver of each job is the one that the others are compared with."""
+def solvers(survey, threads):
+    observed = np.zeros(survey.shots_shape, np.float32)
     ours = {"acquisition": survey, "jobs": threads}
-    thin = {"acquisition": replace(survey, boundary="thin"), "jobs": threads}
     deepwave = partial(run_deepwave, survey, threads=threads)
     table = {
         ("forward", "downdip"): lambda speeds: forward(speeds, **ours)[0],
-        ("forward", "downdip, thin border"): lambda speeds: forward(speeds, **thin)[0],
         ("forward", "Deepwave"): deepwave,
         ("forward", "Deepwave, tuned"): partial(deepwave, tuned=True),
         ("forward", "Devito"): DevitoSolver(survey, threads),
-        ("gradient", "downdip"): partial(misfit_gradient, observed=observed, **ours),
-        ("gradient", "Deepwave"): partial(deepwave, observed=observed),
-        ("gradient", "Deepwave, tuned"): partial(deepwave, observed=observed, tuned=True),
+        ("with gradient", "downdip"): partial(misfit_gradient, observed=observed, **ours),
+        ("with gradient", "Deepwave"): partial(deepwave, observed=observed),
+        ("with gradient", "Deepwave, tuned"): partial(deepwave, observed=observed, tuned=True),
     }
-    if large:  # Untuned, its gradient would keep over 10 GB.
-        del table["forward", "Deepwave"], table["gradient", "Deepwave"]
+    if survey is not OPENFWI:  # Untuned, its gradient would keep over 15 GB.
+        del table["forward", "Deepwave"], table["with gradient", "Deepwave"]
     return table
 
 
-def race(title, survey, maps, threads, repeats):
-    large = survey is not OPENFWI
-    observed = np.zeros(survey.shots_shape, np.float32)
-    table = solvers(survey, threads, observed, large=large)
+def race(survey, maps, threads, repeats):
+    """Mean seconds a map for each job and solver."""
+    table = solvers(survey, threads)
     clock = time.process_time if threads == 1 else time.perf_counter
-    for (job, name), solve in table.items():
-        if not large or (job, name) == ("forward", "Devito"):
+    for key, solve in table.items():
+        if survey is OPENFWI or key == ("forward", "Devito"):
             solve(maps[0])  # compiles
     seconds = {key: np.full(len(maps), np.inf) for key in table}
-    differences = dict.fromkeys(table, 0.0)
     for index, speeds in list(enumerate(maps)) * repeats:
         results = {}
         for key, solve in table.items():
             start = clock()
             results[key] = solve(speeds)
             seconds[key][index] = min(seconds[key][index], clock() - start)
-            if key[0] == "forward" and "tuned" not in key[1]:
-                gap = np.abs(results[key] - results["forward", "downdip"])[:, :-1].max()
-                differences[key] = max(differences[key], gap)
-    print(f"\n{title}, {threads} thread(s)")
-    for (job, name), times in seconds.items():
-        ratio = times.mean() / seconds[job, "downdip"].mean()
-        gap = f"differs by {differences[job, name]:.1e}" if differences[job, name] else ""
-        print(f"  {job:9}{name:21}{1000 * times.mean():9.1f} ms a map {ratio:6.1f}x  {gap}")
-    if threads == 1:
-        report_resources(survey, maps, observed, seconds["forward", "downdip"].sum())
+        # The borders differ, so the peers agree only roughly. This shows they solve the same job.
+        ours = results["forward", "downdip"]
+        for key in table.keys() & {("forward", "Deepwave"), ("forward", "Devito")}:
+            assert np.abs(results[key] - ours)[:, :-1].max() < 0.05 * np.abs(ours).max(), key
+    return {key: times.mean() for key, times in seconds.items()}
 
 
-def report_resources(survey, maps, observed, seconds):
+def print_times(title, threads, seconds):
+    for job in ("forward", "with gradient"):
+        ours = seconds[job, "downdip"]
+        peers = (seconds.get((job, name)) for name in SOLVERS[1:])
+        cells = (f"{1000 * peer:,.0f} ({peer / ours:.1f}x)" if peer else "" for peer in peers)
+        print(f"| {title} | {threads} | {job} | **{1000 * ours:,.0f}** | {' | '.join(cells)} |")
+
+
+def print_resources(title, survey, maps, seconds, peak):
     grid = Grid(survey)
     clock = Clock.of(grid, adjoint=False)
     updates = clock.stride * sum(
@@ -92,14 +93,19 @@ def report_resources(survey, maps, observed, seconds):
         for speeds in maps
         for index in range(len(survey.sources))
     )
-    everything = len(maps) * len(survey.sources) * survey.samples * np.prod(grid.shape)
-    rate, peak = FLOPS_PER_UPDATE * updates / seconds, peak_flops()
-    print(f"  {updates / everything:.0%} of cells updated, at {rate / 1e9:.0f} GFLOP/s:", end=" ")
-    print(f"{rate / peak:.0%} of this core's measured {peak / 1e9:.0f} GFLOP/s")
+    updates /= len(maps)
+    share = updates / (len(survey.sources) * survey.samples * np.prod(grid.shape))
+    rate = FLOPS_PER_UPDATE * updates / seconds
+    observed = np.zeros(survey.shots_shape, np.float32)
     tracemalloc.start()
-    misfit_gradient(maps[0], observed, acquisition=survey, jobs=1)
-    print(f"  a gradient allocates at most {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
+    for speeds in maps:
+        misfit_gradient(speeds, observed, acquisition=survey, jobs=1)
+    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
+    print(
+        f"| {title} | {share:.0%} | {rate / 1e9:.0f} | {rate / peak:.0%} of {peak / 1e9:.0f} "
+        f"| {megabytes:.0f} MB |"
+    )
 
 
 @njit
@@ -125,14 +131,23 @@ def peak_flops(rounds=20_000_000):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="one map a family, no repeats")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
-    options = parser.parse_args()
-    each, repeats = (1, 1) if options.quick else (3, 2)
-    mix = [speeds[0] for family in FAMILIES for speeds in random_maps(family, each)]
-    for threads in options.threads:
-        race(f"Ten families, {len(mix)} maps", OPENFWI, mix, threads, repeats)
-        race("350 x 1,700, 2 shots of 4,000 steps", *large_case(4000), threads, repeats)
+    counts = parser.parse_args().threads
+    mix = [random_maps(family, 1)[0, 0] for family in FAMILIES]
+    cases = {"Ten families": (OPENFWI, mix, 2), "350 x 1,700": (*large_case(3000), 1)}
+    print(f"| Maps | Threads | Job | {' | '.join(SOLVERS)} |\n|---|---|---|---|---|---|---|")
+    one_thread = {}
+    for title, (survey, maps, repeats) in cases.items():
+        for threads in counts:
+            seconds = race(survey, maps, threads, repeats)
+            print_times(title, threads, seconds)
+            if threads == 1:
+                one_thread[title] = seconds["forward", "downdip"]
+    print("\n| Maps | Cells updated | GFLOP/s | Share of the core's peak | Memory for a gradient |")
+    print("|---|---|---|---|---|")
+    peak = peak_flops()
+    for title, seconds in one_thread.items():
+        print_resources(title, *cases[title][:2], seconds, peak)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from downdip.seismic.io.acquisitions import as_acquisition
 from downdip.seismic.io.arrays import array_writer, open_array
 from downdip.seismic.io.segy import is_segy, write_segy
 from downdip.seismic.waves.acquisition import Acquisition
-from downdip.seismic.waves.checks import checked_maps, require_memory
+from downdip.seismic.waves.checks import checked_maps, require_memory, stacked
 from downdip.seismic.waves.modelling import Device, record_shots
 from downdip.seismic.waves.scheme import Floats
 
@@ -37,10 +37,11 @@ def forward(
     number fit in memory. A .sgy ``out`` takes one map. ``jobs`` threads share the shots.
     """
     survey = as_acquisition(acquisition)
-    if isinstance(maps, str | OsPath):
-        stack = checked_maps(open_array(maps), survey, str(maps))
-    else:
-        stack = checked_maps(maps, survey)
+    values, name = (
+        (open_array(maps), str(maps)) if isinstance(maps, str | OsPath) else (maps, "maps")
+    )
+    stack = stacked(values, (1, *survey.shape), name, optional=2)
+    shape = (len(stack), *survey.shots_shape)
     if out is not None:
         inputs = (getattr(maps, "filename", maps), acquisition)
         refuse_overwriting([path for path in inputs if isinstance(path, str | OsPath)], [out])
@@ -48,14 +49,15 @@ def forward(
             raise InputError(f"{out} must end in .npy, or in .sgy for SEG-Y.")
         if is_segy(out) and len(stack) != 1:
             raise InputError(f"A SEG-Y file takes one map's shots, not {len(stack)}. Write .npy.")
-    shape = (len(stack), *survey.shots_shape)
+    if out is None or is_segy(out):
+        require_memory(4 * prod(shape), "Write to a .npy file with out=, or pass fewer maps.")
+    stack = checked_maps(stack, survey, name)
     shots = _reported(record_shots(stack, survey, jobs, device), shape[0] * shape[1], progress)
     if out is not None and not is_segy(out):
         with array_writer(out, shape) as append:
             for shot in shots:
                 append(shot)
         return open_array(out)
-    require_memory(4 * prod(shape), "Write to a .npy file with out=, or pass fewer maps.")
     recordings = np.empty(shape, np.float32)
     filled = _stored(shots, recordings.reshape(-1, *shape[2:]))
     if out is None:

@@ -57,7 +57,7 @@ class Acquisition:
     """How many samples at the end of each trace the misfit leaves out."""
 
     def __post_init__(self) -> None:
-        if np.shape(self.shape) != (2,):
+        if np.array(self.shape, dtype=object).shape != (2,):
             raise InputError(f"shape is {self.shape}. Give (rows, columns).")
         for size in self.shape:
             require_count("A side of shape", size, least=1)

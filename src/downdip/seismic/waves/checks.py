@@ -61,7 +61,10 @@ def checked_shots(shots: ArrayLike, acquisition: Acquisition, count: int, name: 
 
 def stacked(values: ArrayLike, shape: tuple[int, ...], name: str, *, optional: int = 1) -> NDArray:
     """View an array as (N, *shape). Up to ``optional`` leading axes may be missing."""
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} is not a regular array of numbers.") from None
     if array.dtype.kind not in "fiu":
         raise InputError(f"{name} holds {array.dtype} values. Give real numbers.")
     for missing in range(optional):
