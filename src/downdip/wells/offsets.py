@@ -1,8 +1,8 @@
 """Interpreted wells, indexed so that the neighbours of any other well can guide it."""
 
 import copy
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 import numpy as np
@@ -28,7 +28,7 @@ RANGE = 20000.0
 _CANDIDATES = 40
 _SURFACE_WELLS, _LOG_WELLS = 14, 16
 _FOCUS_STEP = 500.0
-_FOCUS_AHEAD = 6000.0
+_FOCUS_AHEAD = 8000.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,64 +75,34 @@ class Offsets:
     def guide(self, well: Well, *, causal: bool = False) -> Guidance:
         """What the neighbours say about ``well``. Copies of it are left out.
 
-        If ``causal``, the guidance on a row after the heel depends on no later row.
+        If ``causal``, the guidance on a row after the heel depends on no later row. The one
+        exception guards against a leak: a copy is left out even if only later rows reveal it.
         """
         if not well.heel_rows:
             return Guidance(notes=("Offset wells were not used, because no TVT is known yet.",))
         focus = _focus(well, causal)
         near = self._nearest(focus)
-        bore = BorePrint.of(well, well.heel_rows if causal else None)
-        close = [number for number, gap in near.items() if gap < 500]
-        copies = [n for n in self._finder.copies_of(bore, close) if self._holds(n)]
-        notes = [
+        copies = self._copies_of(well, [n for n in near if near[n] < _FOCUS_STEP], causal)
+        notes = tuple(
             f"Offset well {name} is the same wellbore as {well.name}, and was left out."
             for name in sorted(self._wells[number].name for number in copies)
-        ]
-        if copies:
-            near = self._nearest(focus, copies)
+        )
         chosen: list[int] = []
-        for number in near:
+        for number in self._nearest(focus, copies) if copies else near:
+            # A neighbour filed twice would seem to confirm itself.
             if self._twins.get(number, set()).isdisjoint(chosen):
                 chosen.append(number)
-        if not chosen:
-            notes.append(
-                f"No offset well lies within {RANGE:,.0f} ft of {well.name}, so it was interpreted "
-                "alone. If some should, check that all X and Y are in one coordinate system."
-            )
-            return Guidance(notes=tuple(notes))
-        wells = [self._wells[number] for number in chosen]
-        *families, own = print_families([*(w.typewell for w in wells), LogPrint.of(well.typewell)])
-        shapers = wells[:_SURFACE_WELLS]
-        structure = surface_prior(
-            well,
-            Route.of(well, KNOT_STEP, causal=causal),
-            focus,
-            [each.trace for each in shapers],
-            [*families[:_SURFACE_WELLS], own],
-        )
-        kin = [w for w, family in zip(wells, families, strict=True) if family == own and w.log]
-        kin = kin[:_LOG_WELLS]
-        log = None
-        if kin:
-            route = Route.of(well, PLACE_STEP, causal=causal)
-            log = pool_logs(well, route, focus, [w.log for w in kin])
-        if log is None:
-            kin = []
-            notes.append(
-                f"No offset well near {well.name} has GR on the same typewell, so offsets guided "
-                "the dip only."
-            )
-        neighbours = tuple(
-            Neighbour(w.name, w.trace.places.real, w.trace.places.imag, " and ".join(uses))
-            for w in wells
-            if (uses := ["dip"] * (w in shapers) + ["GR"] * (w in kin))
-        )
-        return Guidance(structure, log, neighbours, tuple(notes))
+        guidance = _guide_by(well, [self._wells[number] for number in chosen], focus, causal)
+        return replace(guidance, notes=notes + guidance.notes)
+
+    def _copies_of(self, well: Well, nearby: list[int], causal: bool) -> set[int]:
+        bores = [BorePrint.of(well), *([BorePrint.of(well, well.heel_rows)] if causal else [])]
+        return {n for bore in bores for n in self._finder.copies_of(bore, nearby) if self._holds(n)}
 
     def _holds(self, number: int) -> bool:
         return self._wells[number].name not in self._left_out
 
-    def _nearest(self, focus: Places, barred: Sequence[int] = ()) -> dict[int, float]:
+    def _nearest(self, focus: Places, barred: Container[int] = ()) -> dict[int, float]:
         """The wells in range, most useful first, each with its least distance from ``focus``."""
         middle = focus.mean()
         reach = RANGE + np.abs(focus - middle).max()
@@ -168,8 +138,42 @@ def _summarise(offset: InterpretedWell) -> _Offset | str:
         return f"Offset well {well.name} was left out. It has no row with X, Y, Z and TVT."
     digest = sha256(trace.places.tobytes() + trace.surface.tobytes() + well.gr.tobytes()).digest()
     return _Offset(
-        well.name, digest, trace, bin_log(well, offset.tvt), LogPrint.of(well.typewell), BorePrint.of(well)
+        well.name,
+        digest,
+        trace,
+        bin_log(well, offset.tvt),
+        LogPrint.of(well.typewell),
+        BorePrint.of(well),
     )
+
+
+def _guide_by(well: Well, near: list[_Offset], focus: Places, causal: bool) -> Guidance:
+    """Guidance from the wells ``near``, of which the most useful come first."""
+    if not near:
+        note = (
+            f"No offset well lies within {RANGE:,.0f} ft of {well.name}, so it was interpreted "
+            "alone. If some should, check that all X and Y are in one coordinate system."
+        )
+        return Guidance(notes=(note,))
+    *families, own = print_families([*(w.typewell for w in near), LogPrint.of(well.typewell)])
+    shapers = near[:_SURFACE_WELLS]
+    route = Route.of(well, KNOT_STEP, causal=causal)
+    traces = [each.trace for each in shapers]
+    structure = surface_prior(well, route, focus, traces, [*families[:_SURFACE_WELLS], own])
+
+    kin = [w for w, family in zip(near, families, strict=True) if family == own and w.log]
+    kin, route = kin[:_LOG_WELLS], Route.of(well, PLACE_STEP, causal=causal)
+    log = pool_logs(well, route, focus, [w.log for w in kin if w.log]) if kin else None
+    neighbours = tuple(
+        Neighbour(w.name, w.trace.places.real, w.trace.places.imag, " and ".join(uses))
+        for w in near
+        if (uses := ["dip"] * (w in shapers) + ["GR"] * (log is not None and w in kin))
+    )
+    note = (
+        f"No offset well near {well.name} has GR in the same beds of the same typewell, so "
+        "offset wells guided the dip only."
+    )
+    return Guidance(structure, log, neighbours, () if log else (note,))
 
 
 def _focus(well: Well, causal: bool) -> Places:

@@ -16,9 +16,10 @@ from downdip.wells.reference.families import linked_groups
 from downdip.wells.well import Floats, Well
 
 _LEAST_SHARED_ROWS = 40
-_Z_SCATTER = 0.45
-_SAME_PLACE = 15.0
-_LEAST_GR_CORRELATION = 0.8
+_Z_SCATTER, _Z_SCATTER_UNALIGNED = 0.5, 10.0
+_SAME_PLACE = 12.0
+_LEVEL_SLOPE = 0.2
+_LEVEL_AGREEMENT, _STEEP_AGREEMENT = 0.55, 0.97
 
 
 class CopyFinder:
@@ -65,18 +66,13 @@ def copy_groups(wells: Iterable[Well]) -> list[int]:
 def copy_links(finder: CopyFinder) -> list[tuple[int, int]]:
     """Each pair of the finder's prints that are copies, in one order or both."""
     prints = finder.prints
-    # Wells too short or plain for landmarks are still found if they start or end together.
-    ends = [bore.origin[:2] + bore.plan[:, end] for bore in prints for end in (0, -1)]
-    tree = KDTree(np.reshape(ends, (-1, 2)))
-    nearby: list[set[int]] = [set() for _ in prints]
-    for a, b in tree.query_pairs(_SAME_PLACE):
-        nearby[a // 2].add(b // 2)
-        nearby[b // 2].add(a // 2)
-    return [
-        (number, other)
-        for number, bore in enumerate(prints)
-        for other in finder.copies_of(bore, nearby[number])
-    ]
+    # Wells too short or plain for landmarks are still found if one ends on the other's path.
+    toes = KDTree(np.reshape([bore.origin[:2] + bore.plan[:, -1] for bore in prints], (-1, 2)))
+    links = []
+    for number, bore in enumerate(prints):
+        passed = toes.query_ball_point(bore.origin[:2] + bore.plan[:, ::-8].T, 5 * STEP)
+        links += [(number, other) for other in finder.copies_of(bore, set().union(*passed))]
+    return links
 
 
 def _meeting(a: BorePrint, b: BorePrint) -> float | None:
@@ -92,35 +88,41 @@ def _meeting(a: BorePrint, b: BorePrint) -> float | None:
 def _same_when_shifted(a: BorePrint, b: BorePrint, shift: float) -> bool:
     """Whether row r of ``a`` is row r + ``shift`` of ``b``, give or take a few rows."""
     rows = np.arange(max(0, round(-shift)), min(len(a.z), len(b.z) - round(shift)))
-    if len(rows) < max(min(_LEAST_SHARED_ROWS, 0.9 * len(a.z), 0.9 * len(b.z)), 3):
+    if len(rows) < min(_LEAST_SHARED_ROWS, 0.7 * len(a.z), 0.7 * len(b.z)):
         return False
-    if len(rows) > 10:
-        rows = rows[2:-2]
 
     def of_b(values: Floats) -> Floats:
         return np.interp(rows + shift, np.arange(len(values)), values)
 
-    slope = np.gradient(a.z[rows])
-    slope -= slope.mean()
-    for allowed in (20 * _Z_SCATTER, 2 * _Z_SCATTER):
-        gap = a.z[rows] - of_b(b.z)
-        if gap.std() > allowed:
+    if len(rows) > 10:
+        rows = rows[2:-2]
+        if (a.z[rows] - of_b(b.z)).std() > _Z_SCATTER_UNALIGNED:
             return False
-        shift += float(np.clip(gap @ slope / (slope @ slope + 0.01 * STEP), -3, 3))
-    if (a.z[rows] - of_b(b.z)).std() > _Z_SCATTER:
-        return False
+        # The gap is fitted by a datum, a survey's slow drift, and the rest of the shift.
+        causes = np.column_stack([np.ones(len(rows)), rows - rows.mean(), np.gradient(a.z[rows])])
+        normal = causes.T @ causes + np.diag([0, 0, 0.1])
+        for _ in range(2):
+            gap = a.z[rows] - of_b(b.z)
+            fit = np.linalg.solve(normal, gap @ causes)
+            shift += float(np.clip(fit[2], -3, 3))
+        if (gap - causes @ fit).std() > _Z_SCATTER:
+            return False
     east, north = (
         a.plan[axis, rows] - of_b(b.plan[axis]) + (a.origin - b.origin)[axis] for axis in (0, 1)
     )
-    return np.hypot(east, north).max() < _SAME_PLACE or _same_gr(a.gr[rows], of_b(b.gr))
+    if np.hypot(east, north).max() < _SAME_PLACE:
+        return True
+    # Along the beds, GR detail is mostly the tool's noise. Across them, neighbours share it.
+    logs = np.array([a.gr[rows], of_b(b.gr)])
+    level = np.abs(np.diff(a.z[rows], prepend=np.inf)) < _LEVEL_SLOPE * STEP
+    return _agreement(logs[:, level]) > _LEVEL_AGREEMENT or _agreement(logs) > _STEEP_AGREEMENT
 
 
-def _same_gr(a: Floats, b: Floats) -> bool:
-    """Whether the detail agrees. It is mostly the tool's noise, which neighbours do not share."""
-    both = np.isfinite(a) & np.isfinite(b)
-    if both.sum() < _LEAST_SHARED_ROWS / 2:
-        return False
-    logs = np.array([a[both], b[both]])
+def _agreement(logs: Floats) -> float:
+    """The correlation of two logs' detail, with spikes softened; 0 if they share too little."""
+    logs = logs[:, np.isfinite(logs).all(axis=0)]
+    if logs.shape[1] < _LEAST_SHARED_ROWS / 2:
+        return 0.0
     detail = gaussian_filter1d(logs, 1.0) - gaussian_filter1d(logs, 5.0)
     a, b = np.sign(detail) * np.sqrt(np.abs(detail))
-    return bool(a @ b > _LEAST_GR_CORRELATION * np.sqrt((a @ a) * (b @ b)))
+    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) + 1e-3))

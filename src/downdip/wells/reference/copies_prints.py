@@ -10,7 +10,7 @@ from downdip.wells.well import Floats, Well
 STEP = 10.0
 _MARK_SPACING = 15
 _MARK_REACH = np.array([-24.0, -16.0, -8.0, 8.0, 16.0, 24.0])
-_Z_TOLERANCE, _GR_TOLERANCE = 0.5, 0.06
+_Z_TOLERANCE, _GR_TOLERANCE = 0.5, 0.12
 MARK_SIZE = 2 * len(_MARK_REACH)
 
 

@@ -41,7 +41,7 @@ def krige_cells(
     places: np.ndarray,
     wells: np.ndarray,
     values: Floats,
-    private: Floats,
+    private: float,
     noise: Floats,
     shared: Floats,
     targets: np.ndarray,
@@ -61,8 +61,8 @@ def krige_cells(
             entry = first + i
             for j in range(i):
                 factor[i, j] = _look_up(shared, places[entry] - places[first + j])
-                factor[i, j] += private[entry] * (wells[entry] == wells[first + j])
-            left = shared[0] + private[entry] + noise[entry] - _substitute(factor, factor[i], i)
+                factor[i, j] += private * (wells[entry] == wells[first + j])
+            left = shared[0] + private + noise[entry] - _substitute(factor, factor[i], i)
             factor[i, i] = 1 / np.sqrt(left)
             whitened[i] = values[entry]
         _substitute(factor, whitened, count)

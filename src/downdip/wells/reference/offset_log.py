@@ -19,6 +19,7 @@ _HALF_WINDOW = 240
 _CELLS = 2 * _HALF_WINDOW + 1
 _ENTRIES_A_CELL = 40
 _WEIGHT_HALVES_AT = 3000.0
+_TYPICAL_WEIGHT = 0.75
 _BED, _BORROW = 0.6, 0.25
 _THIN_BEDS = (0.5, 1.5)
 _BLUR_SD = 0.4
@@ -37,26 +38,27 @@ def pool_logs(
     if not (entries.well < len(logs)).any():
         return None
     tvt = (top + np.arange(_CELLS)) * CELL
+    entries = entries.reconciled()
     blur = _blur(well.typewell.gr_at(tvt), entries)
     entries = replace(entries, residual=entries.residual - blur[entries.cell])
-    entries, misfit = entries.reconciled()
-    entries = _best_by_cell(entries, misfit, focus)
+    entries = _best_by_cell(entries, focus)
     variance = split_variance(entries, _CELLS)
 
     entries = entries.take(np.flatnonzero(entries.well < len(logs)))
-    excess = misfit[entries.well]
+    noise = variance.noise * _TYPICAL_WEIGHT / entries.weight
+    noise += (entries.doubt - 1) * (noise + variance.private)
     mean, explained = krige_cells(
         entries.starts(_CELLS),
         entries.places,
         entries.well,
         entries.residual,
-        variance.private * excess,
-        variance.noise * excess * 0.75 / entries.weight,
+        variance.private,
+        noise,
         variance.shared,
         route.places,
     )
     mean, trust = _fill_in(mean, explained / max(variance.shared[0], 1e-9))
-    spread = np.average(entries.residual**2, weights=entries.weight**2)
+    spread = np.average(entries.residual**2, weights=(entries.weight / entries.doubt) ** 2)
     shared, private, blurred = spread * variance.shared[0], spread * variance.private, blur.var()
     trust = (blurred + shared * trust) / (blurred + shared + private + 1e-9)
     return OffsetLog(route.md, tvt, blur + mean, np.clip(trust, 0, 1))
@@ -70,20 +72,21 @@ def _blur(typewell_gr: Floats, entries: Entries) -> Floats:
     """
     smoothed = [gaussian_filter1d(typewell_gr, bed / CELL) for bed in _THIN_BEDS]
     bands = -np.diff([typewell_gr, *smoothed], axis=0)
-    weights = np.bincount(entries.cell, entries.weight, _CELLS)
-    means = np.bincount(entries.cell, entries.weight * entries.residual, _CELLS) / (weights + 1e-9)
+    say = entries.weight / entries.doubt
+    weights = np.bincount(entries.cell, say, _CELLS)
+    means = np.bincount(entries.cell, say * entries.residual, _CELLS) / (weights + 1e-9)
     weights = weights / (weights + 2)
-    doubt = np.average(means**2, weights=weights) / _BLUR_SD**2 + 1e-9
-    normal = bands * weights @ bands.T + doubt * np.eye(len(bands))
+    ridge = np.average(means**2, weights=weights) / _BLUR_SD**2 + 1e-9
+    normal = bands * weights @ bands.T + ridge * np.eye(len(bands))
     return np.linalg.solve(normal, bands @ (weights * means)) @ bands
 
 
-def _best_by_cell(entries: Entries, misfit: Floats, focus: Places) -> Entries:
+def _best_by_cell(entries: Entries, focus: Places) -> Entries:
     """The longest and nearest entries of each cell, sorted by cell."""
     centres = np.zeros(entries.stretch.max() + 1, complex)
     centres[entries.stretch] = entries.places
     away = distances(centres, focus).min(axis=1)[entries.stretch]
-    worth = entries.weight / misfit[entries.well] / (1 + away / _WEIGHT_HALVES_AT)
+    worth = entries.weight / entries.doubt / (1 + away / _WEIGHT_HALVES_AT)
     order = np.argsort(entries.cell + 0.99 / (1 + worth))
     rank = np.arange(len(order)) - entries.starts(_CELLS)[entries.cell[order]]
     return entries.take(order[rank < _ENTRIES_A_CELL])

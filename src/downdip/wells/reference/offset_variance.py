@@ -41,7 +41,7 @@ class Variance:
 
 def split_variance(entries: Entries, cells: int) -> Variance:
     """Fit the shares to the products of residuals in one cell. ``entries`` are sorted by cell."""
-    weight = entries.weight
+    weight = entries.weight / entries.doubt
     limit = _SPIKE * np.sqrt(np.average(entries.residual**2, weights=weight))
     values = np.clip(entries.residual, -limit, limit)
     values /= np.sqrt(np.average(values**2, weights=weight**2)) + 1e-9

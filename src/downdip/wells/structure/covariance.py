@@ -11,9 +11,9 @@ from downdip.wells.well import Floats
 
 FOLD_LENGTHS = (1000.0, 3000.0, 9000.0)
 FAULT_LENGTH = 3000.0
-PRIVATE_LENGTHS = (400.0, 1600.0)
+PRIVATE_LENGTHS = (500.0, 1600.0)
 SHARED_PARTS = len(FOLD_LENGTHS) + 1
-TYPICAL_SIZES = np.array([0.006, 0.007, 0.007, 0.06, 0.006, 0.005, 0.04]) ** 2
+TYPICAL_SIZES = np.array([0.006, 0.007, 0.007, 0.035, 0.006, 0.006, 0.025]) ** 2
 """Folds, shared steps, private folds and private steps, before any well is seen."""
 
 

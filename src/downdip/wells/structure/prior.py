@@ -7,7 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from downdip.wells.guidance import SurfacePrior
+from downdip.wells.structure.faults import trace_faults
 from downdip.wells.structure.kriging import Kriging
+from downdip.wells.structure.rises import Rises
 from downdip.wells.structure.route import Places, Route, distances
 from downdip.wells.structure.trace import STEP, Trace, heel_trace
 from downdip.wells.well import Well
@@ -16,9 +18,10 @@ KNOT_STEP = 100.0
 _DIP_KNOTS = 3
 _POINTS = 170
 _CLOSEST_SPACING = 200.0
-_SPACING_DOUBLES_AT = 1000.0
+_SPACING_DOUBLES_AT = 2500.0
 _LEAST_SD = 0.05
-_SD_MARGIN = 1.0
+_DIP_MARGIN = 1.1
+"""Dips miss by this much more than the model expects, because their errors have long tails."""
 
 
 def surface_prior(
@@ -30,7 +33,8 @@ def surface_prior(
     """
     heel = heel_trace(well)
     joined, datums = _join_by_tops([*_thin(traces, focus), heel], families)
-    forecast = Kriging(joined, datums, well.known_sd).forecast(route.places)
+    model = Kriging(Rises(joined, datums), trace_faults(joined, focus), well.known_sd)
+    forecast = model.forecast(route.places)
 
     variance = forecast.covariance.diagonal()
     end = np.arange(1, len(route.md))
@@ -41,11 +45,11 @@ def surface_prior(
     surface = heel.surface[-1] + np.interp(well.md, route.md, forecast.rise)
     rows = slice(well.heel_rows)
     surface[rows] = well.known_tvt[rows] + well.z[rows]
-    spread = _SD_MARGIN**2 * np.interp(well.md, route.md, np.maximum(variance, 0))
+    spread = np.interp(well.md, route.md, np.maximum(variance, 0))
     return SurfacePrior(
         surface,
         np.sqrt(spread + well.known_sd**2 + _LEAST_SD**2),
-        _SD_MARGIN * np.sqrt(np.interp(well.md, route.md[1:], dip_variance) + 1e-8),
+        _DIP_MARGIN * np.sqrt(np.interp(well.md, route.md[1:], dip_variance) + 1e-8),
     )
 
 
