@@ -22,8 +22,18 @@ class Hole:
     depth: Floats
 
 
-def drill(surface: Floats, rows: int, radius: float, play: Play, rng: np.random.Generator) -> Hole:
-    """Drill ``rows`` ft along ``surface`` (a value a foot), by way of a curve of ``radius`` ft."""
+def drill(
+    surface: Floats,
+    rows: int,
+    radius: float,
+    play: Play,
+    rng: np.random.Generator,
+    orders: Floats | None = None,
+) -> Hole:
+    """Drill ``rows`` ft along ``surface`` (a value a foot), by way of a curve of ``radius`` ft.
+
+    Once landed, a number in ``orders`` (radians above level, by row) overrules the crew's choice.
+    """
     landing = int(1.4 * radius)
     past_landing = np.maximum(np.arange(rows) - landing, 0)
     # The crew knows best where it is just after landing; its error then builds up.
@@ -42,6 +52,7 @@ def drill(surface: Floats, rows: int, radius: float, play: Play, rng: np.random.
         surface,
         aim,
         wander,
+        np.full(rows, np.nan) if orders is None else orders,
         radius,
         radius * rng.uniform(0.7, 1.25),
         rng.normal(0, 7),
@@ -61,6 +72,7 @@ def _steer(
     surface: Floats,
     aim: Floats,
     wander: Floats,
+    orders: Floats,
     radius: float,
     start_height: float,
     landing_depth: float,
@@ -95,6 +107,8 @@ def _steer(
                 wanted = believed_dip + _STEEPEST_CORRECTION * np.tanh(
                     correction / _STEEPEST_CORRECTION
                 )
+            if not np.isnan(orders[row]):
+                wanted = orders[row]
             angle += (wanted - angle) / response
             drift = wander[row] * min((row - landed_row) / 100, 1.0)
         distance[row + 1] = distance[row] + np.cos(angle + drift)

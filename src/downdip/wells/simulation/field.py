@@ -1,12 +1,14 @@
 """Whole simulated fields: leases with one typewell each, and pads of wells on them."""
 
 from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
 
 import numpy as np
 
 from downdip.wells.simulation.crew import drill
 from downdip.wells.simulation.library import Library
-from downdip.wells.simulation.plays import choose_play, scatter
+from downdip.wells.simulation.plays import Play, choose_play, scatter
 from downdip.wells.simulation.randomness import smooth
 from downdip.wells.simulation.rock import Rock
 from downdip.wells.simulation.surface import Surface
@@ -18,6 +20,41 @@ _WELLS_PER_LEASE = 16
 _LEASE_SIDE = 12000.0
 _WELL_SCATTER = 0.25
 _FIELD, _LEASE, _PAD, _WELL = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A well's rock and plan. However it is steered, the bit's wander and the noise repeat."""
+
+    play: Play
+    radius: float
+    heel_rows: int
+    rows: int
+    plan: tuple[Floats, Floats]
+    surface: Floats
+    rock: Rock
+    rng: np.random.Generator
+
+    def drill(self, orders: Floats | None = None) -> InterpretedWell:
+        """The well as the crew steers it, except on rows with ``orders`` (radians above level)."""
+        rng, rows, rock = deepcopy(self.rng), self.rows, self.rock
+        hole = drill(self.surface, rows, self.radius, self.play, rng, orders)
+        x, y = (np.interp(hole.distance, np.arange(rows + 2), plan) for plan in self.plan)
+        gr = record(rock.gr(hole.depth, x, y), self.play, rng)
+        typewell = rock.typewell(hole.depth[0] - 60, hole.depth.max() + rng.uniform(40, 160))
+        tvt, z = rock.tvt(hole.depth).round(2), (hole.z - 9000).round(2)
+        well = Well(
+            name=f"{rng.integers(2**48):012x}",
+            md=np.arange(rows) + np.round(-z[0]),
+            x=x.round(2),
+            y=y.round(2),
+            z=z,
+            gr=gr,
+            known_tvt=np.where(np.arange(rows) < self.heel_rows, tvt, np.nan),
+            typewell=typewell,
+        )
+        tops = {name: z + tvt - top for name, top in typewell.tops.items()}
+        return InterpretedWell(well, tvt, tops)
 
 
 class Field:
@@ -36,32 +73,19 @@ class Field:
 
     def well(self, index: int) -> InterpretedWell:
         """The well with this number, and its exact TVT."""
+        return self.site(index).drill()
+
+    def site(self, index: int) -> Site:
+        """The well with this number, before it is drilled."""
         rng = self._rng(_WELL, index)
         play = scatter(self.play, _WELL_SCATTER, rng)
         radius = rng.uniform(550, 900)
         heel_rows = int(1.65 * radius + rng.uniform(0, 900))
         rows = heel_rows + int(play.toe_length * np.clip(rng.normal(1, 0.22), 0.2, None))
-        plan_x, plan_y = self._plan(index, rows + 2, rng)
-        surface = self._surface.along(plan_x, plan_y, play, self._library, rng)
-        hole = drill(surface, rows, radius, play, rng)
-        x, y = (np.interp(hole.distance, np.arange(rows + 2), plan) for plan in (plan_x, plan_y))
-
+        plan = self._plan(index, rows + 2, rng)
+        surface = self._surface.along(*plan, play, self._library, rng)
         rock = self._rock(index // _WELLS_PER_LEASE)
-        gr = record(rock.gr(hole.depth, x, y), play, rng)
-        typewell = rock.typewell(hole.depth[0] - 60, hole.depth.max() + rng.uniform(40, 160))
-        tvt, z = rock.tvt(hole.depth).round(2), (hole.z - 9000).round(2)
-        well = Well(
-            name=f"{rng.integers(2**48):012x}",
-            md=np.arange(rows) + np.round(-z[0]),
-            x=x.round(2),
-            y=y.round(2),
-            z=z,
-            gr=gr,
-            known_tvt=np.where(np.arange(rows) < heel_rows, tvt, np.nan),
-            typewell=typewell,
-        )
-        tops = {name: z + tvt - top for name, top in typewell.tops.items()}
-        return InterpretedWell(well, tvt, tops)
+        return Site(play, radius, heel_rows, rows, plan, surface, rock, rng)
 
     def _plan(self, index: int, length: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Map positions a foot apart. The wells of a pad run side by side, up or down the dip."""
