@@ -10,6 +10,7 @@ from downdip.wells.offsets import Offsets
 from downdip.wells.reference.tie_curve import take_rows
 from downdip.wells.simulation.field import Field
 from downdip.wells.simulation.library import Library
+from downdip.wells.simulation.plays import Play
 from downdip.wells.simulation.randomness import drifting
 from downdip.wells.well import InterpretedWell
 
@@ -31,6 +32,7 @@ def simulate_cases(seed: int, library: Library | None = None) -> Iterator[Case]:
     """``CASES_PER_FIELD`` wells from one field of the ``mixed`` preset."""
     rng = np.random.default_rng([seed, 1])
     field = Field(_WELLS_PER_FIELD, seed=seed, preset="mixed", library=library)
+    field.play = _with_trouble(field.play, rng)
     order = rng.permutation(_WELLS_PER_FIELD).tolist()
     guided = rng.random() < _GUIDED_SHARE
     made = rng.integers(CASES_PER_FIELD, _WELLS_PER_FIELD + 4) if guided else CASES_PER_FIELD
@@ -52,6 +54,18 @@ def redraw_tie(truth: InterpretedWell, rng: np.random.Generator) -> InterpretedW
     return replace(truth, well=replace(well, known_tvt=np.where(well.md <= end, truth.tvt, np.nan)))
 
 
+def _with_trouble(play: Play, rng: np.random.Generator) -> Play:
+    """A few wells hold most of any field's error, so trouble is drawn more often than it occurs."""
+    lost, thrown, rough = np.where(rng.random(3) < 0.12, rng.uniform(1.5, 3, 3), 1.0)
+    return replace(
+        play,
+        position_error=play.position_error * lost,
+        error_length=play.error_length * lost,
+        fault_throw=play.fault_throw * thrown,
+        local_dip=play.local_dip * rough,
+    )
+
+
 def _mispicked(truth: InterpretedWell, error: float, rng: np.random.Generator) -> InterpretedWell:
     """An interpreter's picks drift from the truth, and the tops follow them."""
     return InterpretedWell(truth.well, truth.tvt + error * drifting(rng, len(truth.tvt), 1500.0))
@@ -68,10 +82,5 @@ def _as_delivered(truth: InterpretedWell, rng: np.random.Generator) -> Interpret
             truth = replace(truth, well=tied)
     if rng.random() < 0.1:
         rows = slice(None, None, int(rng.choice([2, 3, 5])))
-        coarse = replace(
-            take_rows(truth.well, rows),
-            known_tvt=truth.well.known_tvt[rows],
-            known_sd=truth.well.known_sd,
-        )
-        truth = InterpretedWell(coarse, truth.tvt[rows])
+        truth = InterpretedWell(take_rows(truth.well, rows), truth.tvt[rows])
     return truth

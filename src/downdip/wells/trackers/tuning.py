@@ -41,6 +41,7 @@ def tune(
     *,
     runs: int,
     loss: Callable[[Settings, Case], float] = grid_loss,
+    only: Sequence[str] = (),
     rate: float = 0.03,
     seed: int = 0,
     progress: Progress | None = None,
@@ -49,8 +50,10 @@ def tune(
 
     Each well is run twice, with every setting's logarithm nudged at random and then the other
     way. The later steps are averaged, which evens out the noise of so crude a gradient.
+    ``only`` names the settings to tune, if not all.
     """
-    rng, values = np.random.default_rng(seed), asdict(start)
+    rng = np.random.default_rng(seed)
+    values = {name: getattr(start, name) for name in only} or asdict(start)
     logs = np.log(list(values.values()))
 
     def settings(at: np.ndarray) -> Settings:
