@@ -29,6 +29,8 @@ _CANDIDATES = 40
 _SURFACE_WELLS, _LOG_WELLS = 14, 16
 _FOCUS_STEP = 500.0
 _FOCUS_AHEAD = 8000.0
+_FAR_COPY_RADIUS = 0.3
+"""A copy that is out of range does no harm, so only a faithful one is looked for, to name it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ class Offsets:
         self._left_out: frozenset[str] = frozenset()
         middles = np.array([each.trace.places.mean() for each in self._wells], complex)
         self._tree = KDTree(np.column_stack([middles.real, middles.imag]))
-        self._finder = CopyFinder([each.bore for each in self._wells])
+        self._finder = CopyFinder([each.bore for each in self._wells], _FAR_COPY_RADIUS)
         self._twins: dict[int, set[int]] = {}
         for a, b in copy_links(self._finder):
             self._twins.setdefault(a, set()).add(b)
@@ -82,22 +84,27 @@ class Offsets:
             return Guidance(notes=("Offset wells were not used, because no TVT is known yet.",))
         focus = _focus(well, causal)
         near = self._nearest(focus)
-        copies = self._copies_of(well, [n for n in near if near[n] < _FOCUS_STEP], causal)
+        copies: set[int] = set()
+        while fresh := self._copies_of(well, near, causal) - copies:
+            copies |= fresh
+            near = self._nearest(focus, copies)
         notes = tuple(
             f"Offset well {name} is the same wellbore as {well.name}, and was left out."
             for name in sorted(self._wells[number].name for number in copies)
         )
         chosen: list[int] = []
-        for number in self._nearest(focus, copies) if copies else near:
+        for number in near:
             # A neighbour filed twice would seem to confirm itself.
             if self._twins.get(number, set()).isdisjoint(chosen):
                 chosen.append(number)
         guidance = _guide_by(well, [self._wells[number] for number in chosen], focus, causal)
         return replace(guidance, notes=notes + guidance.notes)
 
-    def _copies_of(self, well: Well, nearby: list[int], causal: bool) -> set[int]:
+    def _copies_of(self, well: Well, near: dict[int, float], causal: bool) -> set[int]:
         bores = [BorePrint.of(well), *([BorePrint.of(well, well.heel_rows)] if causal else [])]
-        return {n for bore in bores for n in self._finder.copies_of(bore, nearby) if self._holds(n)}
+        touching = [number for number, gap in near.items() if gap < _FOCUS_STEP]
+        found = (self._finder.copies_of(bore, suspects=near, touching=touching) for bore in bores)
+        return {number for numbers in found for number in numbers if self._holds(number)}
 
     def _holds(self, number: int) -> bool:
         return self._wells[number].name not in self._left_out

@@ -5,11 +5,12 @@ Shared landmarks suggest how two wells line up along the hole. They are copies i
 they have the same vertical profile, and either the same GR or the same place on the map.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from downdip.wells.reference.copies_prints import MARK_SIZE, STEP, BorePrint
 from downdip.wells.reference.families import linked_groups
@@ -23,32 +24,47 @@ _LEVEL_AGREEMENT, _STEEP_AGREEMENT = 0.55, 0.97
 
 
 class CopyFinder:
-    """An index of prints, which finds a well's copies among them."""
+    """An index of prints, which finds a well's copies among them.
 
-    def __init__(self, prints: Sequence[BorePrint]) -> None:
-        self.prints = prints
+    Landmarks match within ``radius``. At 1, coarsely resampled copies are found, but chance
+    matches grow with the index.
+    """
+
+    def __init__(self, prints: Sequence[BorePrint], radius: float) -> None:
+        self.prints, self._radius = prints, radius
         self._owners = np.repeat(np.arange(len(prints)), [len(each.marks) for each in prints])
         self._rows = np.concatenate([np.empty(0), *(each.mark_rows for each in prints)])
         self._tree = KDTree(np.vstack([np.empty((0, MARK_SIZE)), *(each.marks for each in prints)]))
 
-    def copies_of(self, bore: BorePrint, nearby: Iterable[int] = ()) -> list[int]:
-        """The numbers of the copies. Those ``nearby`` are also lined up by map position."""
-        shifts: dict[int, dict[int, float]] = {}
-        for row, hits in zip(
-            bore.mark_rows, self._tree.query_ball_point(bore.marks, 1.0), strict=True
-        ):
-            for hit in hits:
-                shift = float(self._rows[hit] - row)
-                shifts.setdefault(int(self._owners[hit]), {}).setdefault(round(shift / 3), shift)
-        for number in nearby:
-            if (meeting := _meeting(bore, self.prints[number])) is not None:
-                shifts.setdefault(number, {}).setdefault(round(meeting / 3), meeting)
-        return [
-            number
-            for number, tried in sorted(shifts.items())
-            if self.prints[number] is not bore
-            and any(_same_when_shifted(bore, self.prints[number], by) for by in tried.values())
+    def copies_of(
+        self, bore: BorePrint, *, suspects: Collection[int] = (), touching: Iterable[int] = ()
+    ) -> list[int]:
+        """The numbers of the copies.
+
+        Landmarks of ``suspects`` match within 1. Wells ``touching`` this one on the map are also
+        lined up by position.
+        """
+        found = self._tree.query_ball_point(bore.marks, self._radius)
+        hits = {(mark, hit) for mark, each in enumerate(found) for hit in each}
+        if suspects:
+            spans = np.searchsorted(self._owners, np.add.outer(list(suspects), [0, 1]))
+            theirs = np.concatenate([np.arange(*span) for span in spans])
+            marks, columns = np.nonzero(cdist(bore.marks, self._tree.data[theirs]) < 1)
+            hits.update(zip(marks.tolist(), theirs[columns].tolist(), strict=True))
+        guesses = [(n, _meeting(bore, self.prints[n])) for n in touching]
+        guesses += [
+            (int(self._owners[hit]), float(self._rows[hit] - bore.mark_rows[mark]))
+            for mark, hit in sorted(hits)
         ]
+        copies, tried = set(), set()
+        for number, shift in guesses:
+            if shift is None or number in copies or (number, round(shift / 3)) in tried:
+                continue
+            tried.add((number, round(shift / 3)))
+            other = self.prints[number]
+            if other is not bore and _same_when_shifted(bore, other, shift):
+                copies.add(number)
+        return sorted(copies)
 
 
 def same_wellbore(a: Well, b: Well) -> bool:
@@ -60,7 +76,7 @@ def same_wellbore(a: Well, b: Well) -> bool:
 def copy_groups(wells: Iterable[Well]) -> list[int]:
     """Label the wells from 0, in order of appearance. Copies share a label."""
     prints = [BorePrint.of(well) for well in wells]
-    return linked_groups(len(prints), copy_links(CopyFinder(prints)))
+    return linked_groups(len(prints), copy_links(CopyFinder(prints, radius=1.0)))
 
 
 def copy_links(finder: CopyFinder) -> list[tuple[int, int]]:
@@ -71,7 +87,9 @@ def copy_links(finder: CopyFinder) -> list[tuple[int, int]]:
     links = []
     for number, bore in enumerate(prints):
         passed = toes.query_ball_point(bore.origin[:2] + bore.plan[:, ::-8].T, 5 * STEP)
-        links += [(number, other) for other in finder.copies_of(bore, set().union(*passed))]
+        links += [
+            (number, other) for other in finder.copies_of(bore, touching=set().union(*passed))
+        ]
     return links
 
 

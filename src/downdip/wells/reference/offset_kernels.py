@@ -3,6 +3,8 @@
 Entries are sorted by cell: cell c has those from ``starts[c]`` up to ``starts[c + 1]``.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -76,7 +78,7 @@ def krige_cells(
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _look_up(table: np.ndarray, gap: complex) -> float:
+def _look_up(table: np.ndarray, gap: complex) -> Any:
     row = int(np.sqrt(gap.real**2 + gap.imag**2) / DISTANCE_STEP + 0.5)
     return table[min(row, len(table) - 1)]
 

@@ -73,9 +73,9 @@ def _blur(typewell_gr: Floats, entries: Entries) -> Floats:
     smoothed = [gaussian_filter1d(typewell_gr, bed / CELL) for bed in _THIN_BEDS]
     bands = -np.diff([typewell_gr, *smoothed], axis=0)
     say = entries.weight / entries.doubt
-    weights = np.bincount(entries.cell, say, _CELLS)
-    means = np.bincount(entries.cell, say * entries.residual, _CELLS) / (weights + 1e-9)
-    weights = weights / (weights + 2)
+    totals = np.bincount(entries.cell, say, _CELLS)
+    means = np.bincount(entries.cell, say * entries.residual, _CELLS) / (totals + 1e-9)
+    weights = totals / (totals + 2)
     ridge = np.average(means**2, weights=weights) / _BLUR_SD**2 + 1e-9
     normal = bands * weights @ bands.T + ridge * np.eye(len(bands))
     return np.linalg.solve(normal, bands @ (weights * means)) @ bands

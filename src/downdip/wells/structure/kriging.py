@@ -25,7 +25,7 @@ _ROUNDS = 3
 # How many data each typical value counts for, against what the wells show.
 _SIZE_WEIGHT, _WELL_WEIGHT, _TIE_WEIGHT = 2.0, 6.0, 2.0
 _OUTLIER_SDS = 3.0
-_THROW_ERROR = 0.2
+_THROW_ERROR = 0.25
 _UNSEEN_FAULTS = 0.4
 """Faults that no neighbour foretells, as a share of those that the neighbours cut."""
 
@@ -81,6 +81,10 @@ class Kriging:
         prior = shared(knots) + private(along) + patterns @ patterns.T
         prior -= self._surprise_per_foot() * np.abs(along[:, None] - along) / 2
         prior = prior - prior[:1] - prior[:, :1] + prior[0, 0]
+        # A foretold fault may have another throw here, or lie a little to one side.
+        faulted = patterns[:, 2:] @ (self._weights @ self._patterns[:, 2:])
+        unsure = np.r_[0, ((_THROW_ERROR * np.diff(faulted)) ** 2).cumsum()]
+        prior += np.minimum.outer(unsure, unsure)
         return Forecast(self._weights @ cross, prior - cross.T @ self._precision @ cross)
 
     def _patterns_at(self, places: Places) -> Floats:

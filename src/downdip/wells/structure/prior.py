@@ -41,6 +41,7 @@ def surface_prior(
     start = np.maximum(end - _DIP_KNOTS, 0)
     stretch = variance[end] + variance[start] - 2 * forecast.covariance[end, start]
     dip_variance = np.maximum(stretch, 0) / ((end - start) * _DIP_KNOTS * KNOT_STEP**2)
+    dip_md = route.md[end] if route.causal else (route.md[start] + route.md[end]) / 2
 
     surface = heel.surface[-1] + np.interp(well.md, route.md, forecast.rise)
     rows = slice(well.heel_rows)
@@ -49,7 +50,7 @@ def surface_prior(
     return SurfacePrior(
         surface,
         np.sqrt(spread + well.known_sd**2 + _LEAST_SD**2),
-        _DIP_MARGIN * np.sqrt(np.interp(well.md, route.md[1:], dip_variance) + 1e-8),
+        _DIP_MARGIN * np.sqrt(np.interp(well.md, dip_md, dip_variance) + 1e-8),
     )
 
 

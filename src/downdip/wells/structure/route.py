@@ -19,6 +19,7 @@ class Route:
 
     md: Floats
     places: Places
+    causal: bool
 
     @classmethod
     def of(cls, well: Well, step: float, *, causal: bool) -> "Route":
@@ -28,7 +29,7 @@ class Route:
         """
         start = well.md[well.heel_rows - 1]
         md = start + step * np.arange(max(np.ceil((well.md[-1] - start) / step), 1) + 1)
-        return cls(md, project(well, np.maximum(md - step, start) if causal else md, md))
+        return cls(md, project(well, np.maximum(md - step, start) if causal else md, md), causal)
 
 
 def project(well: Well, seen: Floats, md: Floats) -> Places:

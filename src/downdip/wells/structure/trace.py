@@ -79,7 +79,8 @@ def heel_trace(well: Well) -> Trace:
 
 
 def _at(whole: Trace, along: Floats) -> Trace:
-    places, surface = (np.interp(along, whole.along, v) for v in (whole.places, whole.surface))
+    places = np.interp(along, whole.along, whole.places)
+    surface = np.interp(along, whole.along, whole.surface)
     return Trace(along, places, surface, whole.tops, _cuts(whole, along[0]))
 
 
@@ -90,7 +91,7 @@ def _cuts(whole: Trace, start: float) -> Cuts:
         return _NO_CUTS
     rises -= median_filter(rises, 11, mode="mirror")
     run = label(np.abs(rises) > _STEEP_RISE)[0]
-    throws = np.bincount(run, rises)[1:]
+    throws = np.bincount(run, rises)[1:].astype(float)
     middles = np.bincount(run, along[1:] - _CUT_STEP / 2)[1:] / np.bincount(run)[1:]
     middles, throws = (each[np.abs(throws) > _LEAST_THROW] for each in (middles, throws))
     before, after = (np.interp(middles + by, whole.along, whole.places) for by in (-10, 10))
