@@ -83,4 +83,8 @@ def _as_delivered(truth: InterpretedWell, rng: np.random.Generator) -> Interpret
     if rng.random() < 0.1:
         rows = slice(None, None, int(rng.choice([2, 3, 5])))
         truth = InterpretedWell(take_rows(truth.well, rows), truth.tvt[rows])
+    if rng.random() < 0.05:
+        pinned = np.isfinite(truth.well.known_tvt) | (rng.random(len(truth.tvt)) < 1 / 3000)
+        known = np.where(np.isnan(truth.well.known_tvt), truth.tvt, truth.well.known_tvt)
+        truth = replace(truth, well=replace(truth.well, known_tvt=np.where(pinned, known, np.nan)))
     return truth

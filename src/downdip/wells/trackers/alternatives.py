@@ -29,6 +29,11 @@ class Paths(NamedTuple):
         """Paths that are all as likely."""
         return cls(tvt, np.full(len(tvt), 1 / len(tvt)))
 
+    def thinned(self, count: int) -> Floats:
+        """The TVT of ``count`` paths, chosen so that each stands for an equal weight."""
+        shares = (np.arange(count) + 0.5) / count
+        return self.tvt[np.searchsorted(self.weight.cumsum(), shares)]
+
     def cells(self, window: Posterior) -> np.ndarray:
         """Where each path lies in the flattened probabilities of a posterior."""
         count, cells = window.probability.shape

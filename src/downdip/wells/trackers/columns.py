@@ -140,6 +140,13 @@ def describe_columns(
     )
 
 
+def distance_to_known(columns: Columns) -> Floats:
+    """The hole between each column and the nearest known TVT: the heel's end or a pin."""
+    known = np.r_[columns.md[0] - BLOCK / 2, columns.md[columns.pulls[:, PIN, 2] > 0], np.inf]
+    after = np.searchsorted(known, columns.md)
+    return np.minimum(columns.md - known[after - 1], known[after] - columns.md)
+
+
 def _odds(trend_excess: Floats, spread: float | Floats, weight: float) -> Floats:
     return (1 + ((trend_excess[:, None] + DIPS) / spread) ** 2) ** -weight
 

@@ -8,7 +8,7 @@ from numba import njit
 from downdip.wells.estimate import Alternative, Estimate, LogFit, Posterior
 from downdip.wells.reference.calibration import Reference
 from downdip.wells.trackers.alternatives import Paths, distinct_paths
-from downdip.wells.trackers.columns import BLOCK, Columns
+from downdip.wells.trackers.columns import BLOCK, Columns, distance_to_known
 from downdip.wells.trackers.settings import GridSettings
 from downdip.wells.well import Floats, Well
 
@@ -78,12 +78,9 @@ class Readout:
 
 def calibrate(posterior: Posterior, columns: Columns, settings: GridSettings) -> Posterior:
     """Blur each column for the depth errors that the model leaves out, except at known points."""
-    pinned = np.r_[columns.md[0] - BLOCK / 2, columns.md[columns.pulls[:, -1, 2] > 0], np.inf]
-    after = np.searchsorted(pinned, columns.md)
-    distance = np.minimum(columns.md - pinned[after - 1], pinned[after] - columns.md)
     spread = (posterior.quantile(0.9) - posterior.quantile(0.1)) / (2 * _SD_TO_P90)
     width = np.hypot(settings.blur, settings.blur_share * spread)
-    return blurred(posterior, width * -np.expm1(-distance / _BLUR_LENGTH))
+    return blurred(posterior, width * -np.expm1(-distance_to_known(columns) / _BLUR_LENGTH))
 
 
 def blurred(posterior: Posterior, width: Floats) -> Posterior:
