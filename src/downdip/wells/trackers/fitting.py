@@ -1,0 +1,151 @@
+"""Fit the grid tracker to a user's wells, and keep the fit only if it wins on held-out wells."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.stats import ttest_rel
+
+from downdip.learning.folds import deal_folds
+from downdip.learning.model_folder import Model
+from downdip.runtime.errors import InputError
+from downdip.runtime.journal import Entry, fingerprint, open_journal
+from downdip.runtime.parallel import run_tasks
+from downdip.wells.method import FitOptions
+from downdip.wells.offsets import Offsets
+from downdip.wells.reference.copies import copy_groups
+from downdip.wells.simulation.cases import Case
+from downdip.wells.trackers.grid import run_grid
+from downdip.wells.trackers.settings import GridSettings
+from downdip.wells.trackers.tuning import posterior_loss, tune
+from downdip.wells.validation.scores import pooled_rmse
+from downdip.wells.well import InterpretedWell
+
+LEAST_WELLS = 8
+FOLDS = 3
+_ALL_WELLS = -1
+_MOST_WELLS = 600
+_RUNS, _RUNS_PER_WELL = 2400, 60
+_BAND_SETTINGS = ("blur", "blur_share")
+_BAND_FACTORS = (1.0, 0.5, 2.0, 3.5)
+_BAND_WELLS = 100
+_LEVEL = 0.05
+
+
+def fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
+    """Learn the priors, the noise and the band's calibration from wells with a heel and a toe.
+
+    The whole procedure is first tried fold by fold. Unless it then lowers the loss (one-sided
+    paired t-test, 5%) and does not raise the RMSE, the model holds the defaults.
+    """
+    bores = copy_groups(each.well for each in wells)
+    if (count := len(set(bores))) < LEAST_WELLS:
+        raise InputError(
+            f"Too few wells to fit: testing a fit takes {LEAST_WELLS} distinct wellbores, and "
+            f"there are {count} to learn from. Add wells, or use the method as it ships."
+        )
+    distinct = np.unique(bores, return_index=True)[1]
+    chosen = np.random.default_rng(options.seed).permutation(distinct)[:_MOST_WELLS]
+    lesson = _Lesson(
+        wells=[InterpretedWell(wells[index].well, wells[index].tvt) for index in chosen],
+        folds=deal_folds(range(len(chosen)), FOLDS, options.seed),
+        offsets=Offsets(wells[index] for index in distinct),
+        runs=round(options.effort * min(_RUNS, _RUNS_PER_WELL * len(chosen))),
+        seed=options.seed,
+    )
+    *tried, final = _run(lesson, options)
+    scores = _judge(np.concatenate([entry.arrays["held_out"] for entry in tried]))
+    settings = final.facts["settings"] if scores["kept"] else asdict(GridSettings())
+    return Model("grid", {"grid": settings}, data={"wells": len(chosen)}, scores=scores)
+
+
+@dataclass(frozen=True, eq=False)
+class _Lesson:
+    wells: list[InterpretedWell]
+    folds: list[int]
+    offsets: Offsets
+    runs: int
+    seed: int
+
+    def __call__(self, fold: int) -> Entry:
+        """Learn without one fold, which is then scored with the defaults and with the result."""
+        held = [each for each, at in zip(self.wells, self.folds, strict=True) if at == fold]
+        rest = [each for each, at in zip(self.wells, self.folds, strict=True) if at != fold]
+        offsets = self.offsets.without(each.well.name for each in held)
+        cases = _cases(rest, offsets)
+        names = [each.name for each in fields(GridSettings) if each.name not in _BAND_SETTINGS]
+        tuned = tune(GridSettings(), cases, runs=self.runs, only=names, seed=self.seed)
+        fitted = _calibrate_band(tuned, cases[:_BAND_WELLS])
+        scores = [
+            [_score(settings, case) for settings in (GridSettings(), fitted)]
+            for case in _cases(held, offsets)
+        ]
+        return Entry({"settings": asdict(fitted)}, {"held_out": np.array(scores)})
+
+
+def _run(lesson: _Lesson, options: FitOptions) -> list[Entry]:
+    folds = [*range(FOLDS), _ALL_WELLS]
+    how: dict[str, Any] = {"total": len(folds), "jobs": options.jobs, "progress": options.progress}
+    if options.work is None:
+        return list(run_tasks(lesson, folds, **how))
+    content = fingerprint(*(each.tvt for each in lesson.wells))
+    settings = [content, lesson.runs, lesson.seed, asdict(GridSettings())]
+    with open_journal(options.work / "grid.sqlite", settings) as journal:
+        return list(journal.run(lesson, folds, key=str, **how))
+
+
+def _cases(wells: Sequence[InterpretedWell], offsets: Offsets) -> list[Case]:
+    """Every other well has its neighbours, so that one model serves with and without them."""
+    return [
+        Case(each, offsets.without([each.well.name]).guide(each.well) if number % 2 else None)
+        for number, each in enumerate(wells)
+    ]
+
+
+def _calibrate_band(settings: GridSettings, cases: Sequence[Case]) -> GridSettings:
+    """The band's width does not move the path, so one run of a well can try every width."""
+    widths = [
+        replace(settings, blur=settings.blur * a, blur_share=settings.blur_share * b)
+        for a, b in product(_BAND_FACTORS, repeat=2)
+    ]
+    losses = np.zeros(len(widths))
+    for case in cases:
+        tracked = run_grid(case.truth.well, settings, case.guidance)
+        losses += [
+            posterior_loss(replace(tracked, settings=each).posterior(), case.truth)
+            for each in widths
+        ]
+    return widths[losses.argmin()]
+
+
+def _score(settings: GridSettings, case: Case) -> tuple[float, float, float, int]:
+    """The loss, RMSE, coverage and number of columns."""
+    posterior = run_grid(case.truth.well, settings, case.guidance).posterior()
+    tvt = np.interp(posterior.md, case.truth.well.md, case.truth.tvt)
+    inside = (posterior.quantile(0.1) <= tvt) & (tvt <= posterior.quantile(0.9))
+    rmse = np.sqrt(np.mean((posterior.mean() - tvt) ** 2))
+    return posterior_loss(posterior, case.truth), rmse, inside.mean(), len(tvt)
+
+
+def _judge(held_out: np.ndarray) -> dict[str, object]:
+    loss, rmse, coverage, (columns, _) = held_out.T
+    before, after = (pooled_rmse(each, columns) for each in rmse)
+    covered = np.average(coverage, axis=1, weights=columns).tolist()
+    differs = np.ptp(loss[0] - loss[1]) > 0
+    chance = float(ttest_rel(*loss, alternative="greater").pvalue) if differs else 1.0
+    kept = chance < _LEVEL and after <= before
+    outcome = "The fit was kept" if kept else "The fit was not clearly better, so the defaults stay"
+    verdict = (
+        f"{outcome}. On {len(columns):,} held-out wells it took RMSE from {before:.2f} to "
+        f"{after:.2f} ft and P10-P90 coverage from {covered[0]:.0%} to {covered[1]:.0%} "
+        f"(p = {chance:.2g})."
+    )
+    return {
+        "kept": kept,
+        "verdict": verdict,
+        "p_value": chance,
+        "default": {"rmse": before, "coverage": covered[0], "loss": float(loss[0].mean())},
+        "fitted": {"rmse": after, "coverage": covered[1], "loss": float(loss[1].mean())},
+    }

@@ -1,0 +1,75 @@
+"""Write an evaluation as pages that need no network."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import jinja2
+
+from downdip.runtime.files import write_text
+from downdip.wells.io.units import from_feet
+from downdip.wells.prediction import Failure
+from downdip.wells.validation import paired, scores
+from downdip.wells.validation.plots import figure, prepare_panels
+from downdip.wells.validation.results import Evaluation, Results
+from downdip.wells.validation.well_reports import SCRIPT, plotly_script
+
+PAGE, WORST_PAGE = "evaluation.html", "worst.html"
+MOST_REPORTS = 200
+_REPORTS = [f"worst/well-{rank:03d}.html" for rank in range(1, MOST_REPORTS + 1)]
+NAMES = (PAGE, WORST_PAGE, SCRIPT, *_REPORTS)
+
+
+def write_pages(
+    evaluation: Evaluation,
+    reports: Sequence[str | Failure],
+    runs: Sequence[dict[str, Any]],
+    *,
+    simulated: bool,
+) -> None:
+    """Write the main page, the worst wells' ``reports`` and the page that links to them."""
+    out = evaluation.page.parent
+    results, unit = evaluation.results, evaluation.unit
+    packages = ("downdip.wells.validation", "downdip.wells.report")
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(each, "page") for each in packages]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["distance"] = lambda feet: f"{from_feet(feet, unit):z,.2f}"
+    environment.filters["percent"] = lambda share: f"{share:.0%}"
+    environment.filters["ratio"] = lambda value: "none" if value is None else f"{value:z.2f}"
+    panels = prepare_panels(results, unit)
+    links = [
+        None if isinstance(page, Failure) else name
+        for name, page in zip(_REPORTS, reports, strict=False)
+    ]
+    context = vars(evaluation) | {
+        "best": results.ranking[0],
+        "simulated": simulated,
+        "script": SCRIPT,
+        "panels": panels,
+        "figures": {panel.key: figure(panel) for panel in panels},
+        "well_names": [well.name for well in results.wells],
+        "worst": list(zip(results.worst(len(reports)), links, reports, strict=True)),
+        "ladder": _ladder(results),
+        "runs": runs,
+        "paired": paired,
+        "wrong_bed": scores.WRONG_BED,
+    }
+    pages = {name: environment.get_template(name).render(context) for name in (WORST_PAGE, PAGE)}
+    written = dict(zip(_REPORTS, reports, strict=False)) | {SCRIPT: plotly_script()} | pages
+    for name in NAMES[::-1]:
+        if isinstance(text := written.get(name), str):
+            write_text(out / name, text)
+        else:
+            (out / name).unlink(missing_ok=True)
+
+
+def _ladder(results: Results) -> list[tuple[str, float, bool]]:
+    """Oracles and methods from worst to best, each with whether it is a method."""
+    rungs = [(name, method.scores.rmse, True) for name, method in results.methods.items()]
+    rungs += [
+        (name.replace("_", " ").capitalize().replace("tvt", "TVT"), rmse, False)
+        for name, rmse in results.oracles.items()
+    ]
+    return sorted(rungs, key=lambda rung: -rung[1])
