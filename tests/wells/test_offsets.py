@@ -99,8 +99,10 @@ def test_the_spread_grows_away_from_the_neighbours():
         lambda md: 30.0 * (md > 3000),
         lambda md: np.clip(md - 3000, 0, 300) / 10,
         lambda md: np.clip(md - 2000, 0, None) / 60,
+        lambda md: -5000.0 * (np.abs(md - 3000) < 25),
+        lambda md: np.random.default_rng(0).normal(0, 100, len(md)),
     ],
-    ids=["datum", "skipped bed", "ramp", "drift"],
+    ids=["datum", "skipped bed", "ramp", "drift", "zeros", "noise"],
 )
 def test_one_mispicked_neighbour_does_not_drag_the_answer(mistake):
     query, nearest = made_well(0, fold), made_well(400, fold)

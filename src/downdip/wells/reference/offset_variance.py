@@ -19,9 +19,9 @@ _SHAPES = np.array(
 )
 _BANDS = np.searchsorted([400, 900, 1500, 2400, 4000, 6500, 11000], DISTANCES)
 _BAND_SHAPES = np.array([np.bincount(_BANDS, shape) / np.bincount(_BANDS) for shape in _SHAPES]).T
-_TYPICAL_SHARES = np.array([0.25, 0.2, 0.12, 0.1])
+_TYPICAL_SHARES = np.array([0.15, 0.28, 0.14, 0.1])
 """Of the three shared shapes and of a well's own part, before any pair is seen."""
-_SHARE_SD = 0.2
+_SHARE_SDS = np.array([0.12, 0.3, 0.2, 0.2])
 _PAIRS_PER_SAMPLE, _BAND_SD = 4.0, 0.04
 _LEAST_NOISE = 0.15
 _SPIKE = 3.0
@@ -52,7 +52,7 @@ def split_variance(entries: Entries, cells: int) -> Variance:
     design = np.column_stack([np.tile(_BAND_SHAPES, (2, 1)), np.repeat([0, 1], len(_BAND_SHAPES))])
     sd = np.sqrt(_PAIRS_PER_SAMPLE / totals + _BAND_SD**2)
     shares = nnls(
-        np.vstack([design / sd[:, None], np.eye(len(_TYPICAL_SHARES)) / _SHARE_SD]),
-        np.r_[products.ravel() / totals / sd, _TYPICAL_SHARES / _SHARE_SD],
+        np.vstack([design / sd[:, None], np.eye(len(_TYPICAL_SHARES)) / _SHARE_SDS]),
+        np.r_[products.ravel() / totals / sd, _TYPICAL_SHARES / _SHARE_SDS],
     )[0]
     return Variance(shares[:-1] @ _SHAPES, shares[-1], max(1 - shares.sum(), _LEAST_NOISE))

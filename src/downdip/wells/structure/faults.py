@@ -23,6 +23,9 @@ _MISSED = 0.2
 _FEET_PER_CHANCE_CUT = 10000.0
 _BEND, _PICK_SD = 0.06, 40.0
 _DRAWS = 12
+_MOST_CUTS_A_WELL = 15
+LARGE_THROW = 80.0
+"""A larger step in one well alone is taken for a slip of the pen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,7 @@ def trace_faults(traces: Sequence[Trace], focus: Places) -> Faults:
     )
     away = distances(places, focus).min(axis=1)
     worth = np.abs(throws) * np.maximum(1 - away / _RANGE, 0) ** 2
+    worth *= _credible(places, throws, cutters)
     lines = [(np.empty(0, complex), np.empty(0, complex), np.empty((0, 2)), np.empty(0))]
     while len(lines) <= _MOST_FAULTS and worth.any():
         cut = worth.argmax()
@@ -86,6 +90,17 @@ def trace_faults(traces: Sequence[Trace], focus: Places) -> Faults:
         worth[(support[turn] > 1).mean(axis=0) > 0.5] = 0
         worth[cut] = 0
     return Faults(*(np.concatenate(column) for column in zip(*lines, strict=True)))
+
+
+def _credible(places: Places, throws: Floats, cutters: np.ndarray) -> np.ndarray:
+    """Which cuts may be faults: not a ragged well's, nor a huge one that no other well shows."""
+    credible = np.bincount(cutters)[cutters] <= _MOST_CUTS_A_WELL
+    sizes = np.abs(throws)
+    large = np.flatnonzero(credible & (sizes > LARGE_THROW))
+    alike = np.abs(np.log(sizes[large, None] / sizes)) < np.log(2)
+    alike &= (cutters[large, None] != cutters) & (distances(places[large], places) < _RANGE)
+    credible[large] = alike.any(axis=1)
+    return credible
 
 
 def _crossings(offsets: Places, wells: np.ndarray) -> tuple[np.ndarray, np.ndarray, Floats]:

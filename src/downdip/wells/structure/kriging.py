@@ -12,7 +12,7 @@ from downdip.wells.structure.covariance import (
     private_parts,
     shared_parts,
 )
-from downdip.wells.structure.faults import Faults
+from downdip.wells.structure.faults import LARGE_THROW, Faults
 from downdip.wells.structure.rises import Rises
 from downdip.wells.structure.route import Places, distances, travelled
 from downdip.wells.well import Floats
@@ -47,6 +47,7 @@ class Kriging:
         self._fixed = self._patterns @ self._patterns.T
         self._fixed[np.ix_(data.first, data.first)] += _UNKNOWN_DATUM_SD**2 * data.same_datum
         self._noise = _ROUNDING_SD**2 + _THROW_ERROR**2 * data.squared_throws
+        self._noise += np.maximum(data.squared_throws - LARGE_THROW**2, 0)
         self._noise[data.first[-1] :] += heel_sd**2
 
         self._sizes = TYPICAL_SIZES
