@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from downdip.wells.drilling.settings import LiveSettings
-from downdip.wells.drilling.stands import COLUMN
+from downdip.wells.drilling.stands import COLUMN, last_inclination
 from downdip.wells.trackers.lattice import heel_dip
 from downdip.wells.trackers.settings import GridSettings
 from downdip.wells.well import Floats, Well
@@ -39,8 +39,7 @@ class Course:
         error = np.hypot(2 * heel.known_sd, 0.1) / length
         worth = live.heel_worth / (1 + (error / _USEFUL_DIP_ERROR) ** 2)
         trend = float(np.clip(dip, -_STEEP, _STEEP) * worth / (worth + _LEVEL_WORTH))
-        back = max(heel.md[-1] - COLUMN, heel.md[0])
-        slope = (heel.z[-1] - np.interp(back, heel.md, heel.z)) / max(heel.md[-1] - back, 1e-9)
+        slope = -np.cos(np.radians(last_inclination(heel)))
         return cls(trend, worth + _LEVEL_WORTH, heel.known_tvt[-1], slope - trend < -_STEEP)
 
 

@@ -9,7 +9,7 @@ from downdip.runtime.errors import InputError
 from downdip.wells.drilling.context import RENEWAL, build_context, without_pins
 from downdip.wells.drilling.course import Course, Reading, read_course
 from downdip.wells.drilling.readout import join_estimates, read_stand, smooth_last
-from downdip.wells.drilling.settings import LiveSettings
+from downdip.wells.drilling.settings import LiveSettings, without_steering
 from downdip.wells.drilling.stands import COLUMN, Stand, count_of, joined, split_stands
 from downdip.wells.estimate import Estimate
 from downdip.wells.offsets import Offsets
@@ -18,7 +18,7 @@ from downdip.wells.trackers import _lattice_kernels as kernels
 from downdip.wells.trackers._lattice_kernels import Sweep
 from downdip.wells.trackers.columns import Columns, column_path, describe_columns
 from downdip.wells.trackers.grid import Constraint
-from downdip.wells.trackers.lattice import build_moves, empty_sweep, start_sweep
+from downdip.wells.trackers.lattice import Lattice, build_moves, empty_sweep, start_sweep
 from downdip.wells.trackers.settings import grid_settings
 from downdip.wells.well import Well
 
@@ -42,7 +42,11 @@ class LiveWell:
     """A well that is being drilled. Its updates cost the same however long it grows.
 
     ``heel`` has TVT on every row. Stands are counted from its last row, so the state does not
-    depend on how the hole was cut into updates.
+    depend on how the hole was cut into updates. ``recent`` holds the latest rows, and ``front``
+    the solved columns of the last update.
+
+    An ``independent_crew`` steers without seeing these estimates, so its steering is evidence. Any
+    other crew only repeats them, and would make them sure of their own mistakes.
     """
 
     def __init__(
@@ -52,6 +56,7 @@ class LiveWell:
         model: Model | None = None,
         offsets: Offsets | None = None,
         constrain: Constraint | None = None,
+        independent_crew: bool = False,
         settings: LiveSettings | None = None,
     ) -> None:
         if not len(heel.md) or heel.heel_rows < len(heel.md):
@@ -61,11 +66,15 @@ class LiveWell:
             )
         self.settings = settings or LiveSettings()
         self.grid = self.settings.applied_to(grid_settings(model))
+        if not independent_crew:
+            self.grid = without_steering(self.grid)
         self.moves = build_moves(self.grid, _BIASES)
         self.context = build_context(heel, heel, self.grid, offsets)
-        self.recent = take_rows(heel, slice(-1, None))
-        self.last_pass: Pass | None = None
-        self._heel, self._path, self._offsets, self._constrain = heel, heel, offsets, constrain
+        self.constrain = constrain
+        self.recent = _last_rows(heel)
+        self.front: Lattice | None = None
+        self._pass: Pass | None = None
+        self._heel, self._path, self._offsets = heel, heel, offsets
         self._course = Course.at_heel(heel, self.settings)
         self._settled: Sweep | None = None
         self._settled_columns, self._stand, self._renewal = 0, 1, _FIRST_RENEWAL
@@ -83,13 +92,12 @@ class LiveWell:
     def _advance(self, rows: Well) -> Estimate:
         before = self.recent.md[-1]
         self.recent = joined(self.recent, rows)
-        run = self.last_pass = self._forward()
+        run = self._pass = self._forward()
         count = max(int((run.columns.md > before).sum()), 1)
-        posterior, dip = smooth_last(run.columns, self.moves, run.sweep, count)
+        self.front = smooth_last(run.columns, self.moves, run.sweep, count)
         if (pins := rows.md[np.isfinite(rows.known_tvt)]).size:
             self.known_md = float(pins[-1])
-        z = run.columns.z[-count:]
-        found = read_stand(rows, posterior, z, dip, self.known_md, self.settings)
+        found = read_stand(rows, self.front, self.known_md, self.settings)
         return replace(found, predicted_gr=self.context.reference.predict(rows.md, found.tvt))
 
     def _forward(self) -> Pass:
@@ -121,7 +129,7 @@ class LiveWell:
             crew_dip=reading.crew_dip[spots],
             target=reading.target[spots],
         )
-        columns = self._constrain(columns) if self._constrain else columns
+        columns = self.constrain(columns) if self.constrain else columns
         if self._settled is None:
             sweep = start_sweep(self._heel, columns.trend[0], self.moves, self.grid, len(z))
         else:
@@ -131,22 +139,26 @@ class LiveWell:
 
     def _settle(self, stand: int) -> None:
         """Close the oldest columns for good and forget their rows, as a new stand begins."""
-        self._stand, run = stand, self.last_pass
+        self._stand, run = stand, self._pass
         if run is None:
             return
         if (count := len(run.reading.trend) - _OPEN_COLUMNS) > 0:
             self._settled = Sweep(*(values[: count + 1] for values in run.sweep))
             self._settled_columns += count
             self._course = run.reading.after(count - 1)
-        well = self.recent
-        first = max(int(np.searchsorted(well.md, well.md[-1] - _KEPT_FEET)) - 1, 0)
-        self.recent = take_rows(well, slice(first, None))
+        well = self.recent = _last_rows(self.recent)
         if self._offsets is not None:
             self._path = joined(self._path, without_pins(take_rows(well, slice(-1, None))))
         if stand >= self._renewal:
-            logged = joined(self._heel, without_pins(take_rows(self.recent, slice(1, None))))
+            toe = slice(int(np.searchsorted(well.md, self._start, "right")), None)
+            logged = joined(self._heel, without_pins(take_rows(well, toe)))
             self.context = build_context(logged, self._path, self.grid, self._offsets)
             self._renewal = stand + RENEWAL
+
+
+def _last_rows(well: Well) -> Well:
+    first = np.searchsorted(well.md, well.md[-1] - _KEPT_FEET) - 1
+    return take_rows(well, slice(max(int(first), 0), None))
 
 
 def continued(before: Sweep, sweep: Sweep) -> Sweep:

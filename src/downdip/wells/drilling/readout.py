@@ -11,6 +11,7 @@ from downdip.wells.trackers import _lattice_kernels as kernels
 from downdip.wells.trackers._evidence_kernels import CELL, CELLS
 from downdip.wells.trackers._lattice_kernels import Hindsight, Moves, Sweep
 from downdip.wells.trackers.columns import DIPS, Columns
+from downdip.wells.trackers.lattice import Lattice
 from downdip.wells.trackers.readout import blurred
 from downdip.wells.well import Floats, Well
 
@@ -18,10 +19,8 @@ _BLUR_LENGTH = 200.0
 _ROWS = ("tvt", "p10", "p50", "p90", "predicted_gr")
 
 
-def smooth_last(
-    columns: Columns, moves: Moves, sweep: Sweep, count: int
-) -> tuple[Posterior, float]:
-    """The posterior of the last ``count`` columns given them all, and the mean dip of the last."""
+def smooth_last(columns: Columns, moves: Moves, sweep: Sweep, count: int) -> Lattice:
+    """Solve the last ``count`` columns of a sweep, each given all the others."""
     columns = Columns(*(values[-count:] for values in columns))
     sweep = Sweep(*(values[-count - 1 :] for values in sweep))
     at, before = np.empty((2, *sweep.belief[1:].shape), np.float32)
@@ -29,22 +28,26 @@ def smooth_last(
     hindsight = Hindsight(at, before, np.empty((count, CELLS), np.float32))
     kernels.backward(columns, moves, sweep, hindsight, odds)
     odds /= odds.sum(axis=1, keepdims=True)
-    dip = columns.trend[-1] + sweep.belief[-1].sum(axis=(0, 2)) @ DIPS
-    return Posterior(columns.md, sweep.first_tvt[1:].copy(), CELL, odds), float(dip)
+    posterior = Posterior(columns.md, sweep.first_tvt[1:].copy(), CELL, odds)
+    return Lattice(columns, moves, sweep, hindsight, posterior, np.nan)
 
 
-def calibrated(posterior: Posterior, known_md: float, live: LiveSettings) -> Posterior:
-    """Blur for the depth errors that the model leaves out, which vanish at a known TVT."""
+def last_dip(lattice: Lattice) -> float:
+    """The mean dip in the last column."""
+    return float(lattice.columns.trend[-1] + lattice.sweep.belief[-1].sum(axis=(0, 2)) @ DIPS)
+
+
+def model_error(posterior: Posterior, known_md: float, live: LiveSettings) -> Floats:
+    """The spread of the depth errors that the model leaves out. It vanishes at a known TVT."""
     spread = (posterior.quantile(0.9) - posterior.quantile(0.1)) / 2
     width = np.hypot(live.blur, live.blur_share * spread)
-    return blurred(posterior, width * -np.expm1(-np.abs(posterior.md - known_md) / _BLUR_LENGTH))
+    return width * -np.expm1(-np.abs(posterior.md - known_md) / _BLUR_LENGTH)
 
 
-def read_stand(
-    rows: Well, posterior: Posterior, z: Floats, dip: float, known_md: float, live: LiveSettings
-) -> Estimate:
-    """The estimate of ``rows``, from the columns that they lie in and the Z of those."""
-    posterior = calibrated(posterior, known_md, live)
+def read_stand(rows: Well, lattice: Lattice, known_md: float, live: LiveSettings) -> Estimate:
+    """The estimate of ``rows``, from the columns that they lie in."""
+    posterior = blurred(lattice.posterior, model_error(lattice.posterior, known_md, live))
+    z, dip = lattice.columns.z, last_dip(lattice)
     pinned = np.isfinite(rows.known_tvt)
     beyond = dip * (rows.md - np.clip(rows.md, posterior.md[0], posterior.md[-1]))
 

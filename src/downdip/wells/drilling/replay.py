@@ -24,7 +24,14 @@ def replay(
 ) -> Estimate:
     """TVT on every row, from data no further than the end of that row's own 93-ft stand."""
     heel = take_rows(well, slice(well.heel_rows))
-    live = LiveWell(heel, model=model, offsets=offsets, constrain=constrain, settings=settings)
+    live = LiveWell(
+        heel,
+        model=model,
+        offsets=offsets,
+        constrain=constrain,
+        independent_crew=True,
+        settings=settings,
+    )
     tvt, first = heel.known_tvt, live.context
     known = Estimate(tvt, tvt, tvt, tvt, predicted_gr=first.reference.predict(heel.md, tvt))
     toe = live.update(Stand.of(well, slice(well.heel_rows, None)))

@@ -31,6 +31,11 @@ class LiveSettings:
         return replace(grid, **scaled)
 
 
+def without_steering(grid: GridSettings) -> GridSettings:
+    """The same model, except that how the hole was steered says nothing of the beds."""
+    return replace(grid, crew_weight=0.0, target_weight=0.0)
+
+
 _FACTORS = (
     "crew_weight",
     "crew_lag",

@@ -70,3 +70,10 @@ def split_stands(md: Floats, start: float) -> Iterator[tuple[int, slice]]:
     """The number and rows of each stand after MD ``start``, from 1."""
     numbers, first = np.unique(count_of(md - start, STAND), return_index=True)
     return zip(numbers.tolist(), map(slice, first, [*first[1:], len(md)]), strict=True)
+
+
+def last_inclination(hole: Well) -> float:
+    """Degrees from vertical over the last column's length of hole."""
+    back = max(hole.md[-1] - COLUMN, hole.md[0])
+    drop = (np.interp(back, hole.md, hole.z) - hole.z[-1]) / max(hole.md[-1] - back, 1e-9)
+    return float(np.degrees(np.arccos(np.clip(drop, -1, 1))))
