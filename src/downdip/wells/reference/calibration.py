@@ -150,7 +150,7 @@ def _bin(heel_tvt: Floats, heel_gr: Floats, tvt: Floats) -> tuple[Floats, Floats
     cells, gr = (heel_tvt[used] - tvt[0]) / STEP, heel_gr[used]
     above = cells.astype(int)
     index, share = np.r_[above, above + 1], np.r_[1 - (cells - above), cells - above]
-    count = np.bincount(index, share, len(tvt))
+    count = np.bincount(index, share, len(tvt)).astype(float)  # Of no samples, it is integer.
     return count, np.bincount(index, share * np.tile(gr, 2), len(tvt)) / np.maximum(count, 1e-12)
 
 
