@@ -1,20 +1,27 @@
 """Every named method, as a short composition of trackers and corrections."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
 from downdip.wells.auto import fit_auto, track_auto
+from downdip.wells.corrections.pins import through_pins
 from downdip.wells.estimate import Estimate
 from downdip.wells.method import FitOptions, Query, Recipe
 from downdip.wells.offsets import Offsets
+from downdip.wells.trackers.beam import track_beam
 from downdip.wells.trackers.flat import track_flat
 from downdip.wells.trackers.grid import Constraint, track_grid
+from downdip.wells.trackers.particle import track_particle
 from downdip.wells.trackers.settings import grid_settings
 from downdip.wells.well import InterpretedWell, Well
+
+if TYPE_CHECKING:
+    from downdip.wells.systems.system import System
 
 
 def _grid(query: Query) -> Estimate:
@@ -27,10 +34,65 @@ def _fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
     return fit_grid(wells, options)
 
 
+def pf_stack(tree_loss: Literal["l2", "l1"] = "l2", mixtures: int = 1) -> "System":
+    """Danil Malyshev's final system. ``mixtures`` above 1 gives WARP a mixture-density head."""
+    from downdip.wells.systems import parts
+
+    steps = (
+        parts.Selector(partner=0.35),
+        parts.FormationSurface(),
+        parts.TreeStack(tree_loss),
+        parts.HeelBacktest(),
+        parts.Warp(0.30, mixtures),
+        parts.Projection(4, "tukey", share=0.75, warm_up=500, smoothing=51),
+        parts.Bands(),
+    )
+    return parts.System("pf-stack", 192, steps)
+
+
+def bounded_stack() -> "System":
+    """Pilkwang Kim's final system."""
+    from downdip.wells.systems import parts
+
+    steps = (
+        parts.Selector(),
+        parts.FormationSurface(),
+        parts.TreeStack(),
+        parts.Anchor(0.30, "selector"),
+        parts.DatumScan(),
+        parts.Projection(5, "cauchy", share=0.75),
+        parts.PathBlend(("selector", "tree-stack")),
+        parts.ContactReconstruction(),
+        parts.HeelBacktest(),
+        parts.MidpointHedge(),
+        parts.RoutedLegendre(),
+        parts.GraphCorrection(),
+        parts.DatumHead(),
+        parts.StateSpaceCorrection(direct=0.075, residual=0.5),
+        parts.StructuralField(),
+        parts.Bands(),
+    )
+    return parts.System("bounded-stack", 128, steps)
+
+
+def _fitted(system: Callable[[], "System"]) -> Recipe:
+    def fit(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
+        from downdip.wells.systems.fitting import fit_system
+
+        return fit_system(system(), wells, options)
+
+    return Recipe(lambda query: system().run(query), fit, needs_model=True)
+
+
+_LIVE_METHODS = ("auto", "grid", "flat")
 METHODS = {
     "auto": Recipe(track_auto, fit_auto),
     "grid": Recipe(_grid, _fit_grid),
+    "particle": Recipe(lambda query: through_pins(track_particle, query.well)),
+    "beam": Recipe(lambda query: through_pins(track_beam, query.well)),
     "flat": Recipe(lambda query: track_flat(query.well)),
+    "pf-stack": _fitted(pf_stack),
+    "bounded-stack": _fitted(bounded_stack),
 }
 
 
@@ -44,7 +106,7 @@ def find_recipe(method: str) -> Recipe:
 def check_model(method: str, model: Model | None, *, while_drilling: bool = False) -> None:
     """Refuse an unknown method, a model that was fitted for another, or the lack of one."""
     recipe = find_recipe(method)
-    if while_drilling and method not in ("auto", "grid", "flat"):
+    if while_drilling and method not in _LIVE_METHODS:
         raise InputError(f"{method} needs the whole well. With --while-drilling, use auto or grid.")
     remedy = f"`downdip fit WELLS --method {method} --out MODEL` makes one."
     if model is None and recipe.needs_model:
@@ -73,6 +135,8 @@ def estimate(
     check_model(method, model, while_drilling=while_drilling)
     if not well.heel_rows:
         raise InputError(f"{well.name} has no known TVT on its first row. Tie it in first.")
+    if constrain and method not in _LIVE_METHODS:
+        raise InputError(f"{method} takes pins but no other controls. Use auto or grid.")
     if np.isfinite(well.known_tvt).all():
         return track_flat(well)
     if while_drilling and method != "flat":

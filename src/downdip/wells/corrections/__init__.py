@@ -1,0 +1,1 @@
+"""Steps that take an estimate and return a changed one."""

@@ -1,0 +1,1 @@
+"""Fitted chains of corrections: how they are stored, fitted and run."""
