@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy.stats import ttest_rel
+from scipy.stats import wilcoxon
 
 from downdip.learning.folds import deal_folds
 from downdip.learning.model_folder import Model
@@ -31,14 +31,20 @@ _RUNS, _RUNS_PER_WELL = 2400, 60
 _BAND_SETTINGS = ("blur", "blur_share")
 _BAND_FACTORS = (1.0, 0.5, 2.0, 3.5)
 _BAND_WELLS = 100
-_LEVEL = 0.05
+_LEVEL = 0.025
+"""Two fits are tested, so each gets half of 5%."""
+_CHOICES = {
+    "defaults": "The fit was not clearly better, so the defaults stay",
+    "band": "Only the fit of the band was kept",
+    "all": "The fit was kept",
+}
 
 
 def fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
     """Learn the priors, the noise and the band's calibration from wells with a heel and a toe.
 
-    The whole procedure is first tried fold by fold. Unless it then lowers the loss (one-sided
-    paired t-test, 5%) and does not raise the RMSE, the model holds the defaults.
+    The whole procedure is first tried fold by fold. It is kept if it then lowers the loss by a
+    signed-rank test and does not raise the RMSE. Failing that, a fit of the band alone may be.
     """
     bores = copy_groups(each.well for each in wells)
     if (count := len(set(bores))) < LEAST_WELLS:
@@ -56,9 +62,8 @@ def fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
         seed=options.seed,
     )
     *tried, final = _run(lesson, options)
-    scores = _judge(np.concatenate([entry.arrays["held_out"] for entry in tried]))
-    settings = final.facts["settings"] if scores["kept"] else asdict(GridSettings())
-    return Model("grid", {"grid": settings}, data={"wells": len(chosen)}, scores=scores)
+    choice, scores = _judge(np.concatenate([entry.arrays["held_out"] for entry in tried]))
+    return Model("grid", {"grid": final.facts[choice]}, data={"wells": len(chosen)}, scores=scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +75,20 @@ class _Lesson:
     seed: int
 
     def __call__(self, fold: int) -> Entry:
-        """Learn without one fold, which is then scored with the defaults and with the result."""
+        """Learn without one fold, which is then scored with each of ``_CHOICES``."""
         held = [each for each, at in zip(self.wells, self.folds, strict=True) if at == fold]
         rest = [each for each, at in zip(self.wells, self.folds, strict=True) if at != fold]
         offsets = self.offsets.without(each.well.name for each in held)
         cases = _cases(rest, offsets)
         names = [each.name for each in fields(GridSettings) if each.name not in _BAND_SETTINGS]
         tuned = tune(GridSettings(), cases, runs=self.runs, only=names, seed=self.seed)
-        fitted = _calibrate_band(tuned, cases[:_BAND_WELLS])
-        scores = [
-            [_score(settings, case) for settings in (GridSettings(), fitted)]
-            for case in _cases(held, offsets)
-        ]
-        return Entry({"settings": asdict(fitted)}, {"held_out": np.array(scores)})
+        calibrated = (
+            _calibrate_band(each, cases[:_BAND_WELLS]) for each in (GridSettings(), tuned)
+        )
+        choices = [GridSettings(), *calibrated]
+        scores = [[_score(each, case) for each in choices] for case in _cases(held, offsets)]
+        facts = dict(zip(_CHOICES, map(asdict, choices), strict=True))
+        return Entry(facts, {"held_out": np.array(scores)})
 
 
 def _run(lesson: _Lesson, options: FitOptions) -> list[Entry]:
@@ -129,23 +135,32 @@ def _score(settings: GridSettings, case: Case) -> tuple[float, float, float, int
     return posterior_loss(posterior, case.truth), rmse, inside.mean(), len(tvt)
 
 
-def _judge(held_out: np.ndarray) -> dict[str, object]:
-    loss, rmse, coverage, (columns, _) = held_out.T
-    before, after = (pooled_rmse(each, columns) for each in rmse)
-    covered = np.average(coverage, axis=1, weights=columns).tolist()
-    differs = np.ptp(loss[0] - loss[1]) > 0
-    chance = float(ttest_rel(*loss, alternative="greater").pvalue) if differs else 1.0
-    kept = chance < _LEVEL and after <= before
-    outcome = "The fit was kept" if kept else "The fit was not clearly better, so the defaults stay"
+def _judge(held_out: np.ndarray) -> tuple[str, dict[str, object]]:
+    """Which of ``_CHOICES`` to keep, and the scores for the model's card."""
+    losses, rmse, coverage, (columns, *_) = held_out.T
+    scores = {}
+    for at, choice in enumerate(_CHOICES):
+        gains = losses[0] - losses[at]
+        # Ranks, because one lost well would swamp the variance that a t-test goes by.
+        chance = wilcoxon(gains, alternative="greater").pvalue if gains.any() else 1.0
+        scores[choice] = {
+            "rmse": pooled_rmse(rmse[at], columns),
+            "coverage": float(np.average(coverage[at], weights=columns)),
+            "loss": float(losses[at].mean()),
+            "p_value": float(chance),
+        }
+    before = scores["defaults"]
+
+    def wins(choice: str) -> bool:
+        after = scores[choice]
+        no_worse = choice == "band" or after["rmse"] <= before["rmse"]
+        return after["p_value"] < _LEVEL and after["loss"] < before["loss"] and no_worse
+
+    chosen = next(filter(wins, ("all", "band")), "defaults")
+    after = scores["band" if chosen == "band" else "all"]
     verdict = (
-        f"{outcome}. On {len(columns):,} held-out wells it took RMSE from {before:.2f} to "
-        f"{after:.2f} ft and P10-P90 coverage from {covered[0]:.0%} to {covered[1]:.0%} "
-        f"(p = {chance:.2g})."
+        f"{_CHOICES[chosen]}. On {len(columns):,} held-out wells it took RMSE from "
+        f"{before['rmse']:.2f} to {after['rmse']:.2f} ft and P10-P90 coverage from "
+        f"{before['coverage']:.0%} to {after['coverage']:.0%} (p = {after['p_value']:.2g})."
     )
-    return {
-        "kept": kept,
-        "verdict": verdict,
-        "p_value": chance,
-        "default": {"rmse": before, "coverage": covered[0], "loss": float(loss[0].mean())},
-        "fitted": {"rmse": after, "coverage": covered[1], "loss": float(loss[1].mean())},
-    }
+    return chosen, {"kept": chosen != "defaults", "verdict": verdict, "held_out": scores}

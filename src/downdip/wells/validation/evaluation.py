@@ -23,7 +23,7 @@ from downdip.wells.simulation.dataset import MANIFEST
 from downdip.wells.validation import pages
 from downdip.wells.validation.candidates import Candidate, choose_candidates
 from downdip.wells.validation.labelled import load_well, read_each, sift
-from downdip.wells.validation.ledger import append_line, ledger_line, read_ledger
+from downdip.wells.validation.ledger import append_line, ledger_line, read_ledger, summarise_run
 from downdip.wells.validation.lessons import learn_by_fold
 from downdip.wells.validation.profiles import profile_of
 from downdip.wells.validation.results import Evaluation, Setup, gather
@@ -103,7 +103,8 @@ def evaluate(
             report = partial(well_report, trial, results.ranking[0], simulated)
             reports = list(read(report, [files[well.name] for well in results.worst(worst)]))
             line = ledger_line(setup, results)
-            pages.write_pages(evaluation, reports, [*earlier, line], simulated=simulated)
+            runs = [*earlier, summarise_run(line)]
+            pages.write_pages(evaluation, reports, runs, simulated=simulated)
             write_text(out / NUMBERS, _as_json(evaluation))
             append_line(ledger, line)
     return evaluation

@@ -1,7 +1,8 @@
 """A record of every evaluation, one JSON line each. Lines are only ever added."""
 
 import json
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -15,7 +16,17 @@ _OPENING = b'{"ledger_format": '
 _SCORES = ("wells", "rows", "rmse", "coverage", "crps", "risk_auc")
 
 
-def read_ledger(path: Path) -> list[dict[str, Any]]:
+@dataclass(frozen=True)
+class Run:
+    """``methods`` holds each one's name, prediction hash, number of wells and RMSE."""
+
+    time: str
+    data_sha256: str
+    split: str
+    methods: list[tuple[str, str, int, float]]
+
+
+def read_ledger(path: Path) -> list[Run]:
     """The runs so far. A line cut short by a kill, or from a later version, is passed over."""
     if not path.exists():
         return []
@@ -26,13 +37,20 @@ def read_ledger(path: Path) -> list[dict[str, Any]]:
             )
     runs = []
     for line in path.read_bytes().splitlines():
-        try:
-            run = json.loads(line)
-            if run["ledger_format"] == FORMAT:
-                runs.append(run)
-        except (ValueError, KeyError, TypeError):
-            continue
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            if (run := json.loads(line))["ledger_format"] == FORMAT:
+                runs.append(summarise_run(run))
     return runs
+
+
+def summarise_run(line: dict[str, Any]) -> Run:
+    """What a page shows of a line."""
+    split = str(line["split"]) + ", while drilling" * bool(line["while_drilling"])
+    methods = [
+        (name, str(each["prediction_sha256"]), int(each["wells"]), float(each["rmse"]))
+        for name, each in line["methods"].items()
+    ]
+    return Run(str(line["time"]), str(line["data_sha256"]), split, methods)
 
 
 def ledger_line(setup: Setup, results: Results) -> dict[str, Any]:

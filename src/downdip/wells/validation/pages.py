@@ -1,7 +1,6 @@
 """Write an evaluation as pages that need no network."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import jinja2
 
@@ -9,6 +8,7 @@ from downdip.runtime.files import write_text
 from downdip.wells.io.units import from_feet
 from downdip.wells.prediction import Failure
 from downdip.wells.validation import paired, scores
+from downdip.wells.validation.ledger import Run
 from downdip.wells.validation.plots import figure, prepare_panels
 from downdip.wells.validation.results import Evaluation, Results
 from downdip.wells.validation.well_reports import SCRIPT, plotly_script
@@ -22,7 +22,7 @@ NAMES = (PAGE, WORST_PAGE, SCRIPT, *_REPORTS)
 def write_pages(
     evaluation: Evaluation,
     reports: Sequence[str | Failure],
-    runs: Sequence[dict[str, Any]],
+    runs: Sequence[Run],
     *,
     simulated: bool,
 ) -> None:

@@ -28,6 +28,8 @@ from downdip.wells.well import Floats
 
 _COLOURS = (BLUE, *PATH_COLOURS, GREEN, MAGENTA, RED, MUTED)
 _LEAST_LENGTH = 0.1
+_LEAST_ROW_SHARE = 0.01
+"""A range of distance with fewer rows than this shows one or two wells, not the method."""
 _LOG_AXES = {"wells": "x", "coherence": "x", "risk": "xy", "duel": "xy"}
 _LOG_TICKS = [step * 10.0**power for power in range(-2, 5) for step in (1, 2, 5)]
 
@@ -66,12 +68,18 @@ def _panels(results: Results, unit: str, scale: float) -> Iterator[Panel]:
         return Panel(key, title, Axis(x[0], unit, *ends), Axis(y[0], unit, *ends), (dots, equal))
 
     middles = scale * (np.array(DISTANCES) + np.diff(DISTANCES, append=12000) / 2)
-    curves = [scale * np.array(m.scores.rmse_by_distance, float) for m in results.methods.values()]
+    counts = np.sum([well.scores[best].rows_by_distance for well in results.wells], axis=0)
+    shown = counts > _LEAST_ROW_SHARE * counts.sum()
+    middles = middles[shown]
+    curves = [
+        scale * np.array(method.scores.rmse_by_distance, float)[shown]
+        for method in results.methods.values()
+    ]
     yield Panel(
         "distance",
         "Error by distance from the tie",
-        Axis("Distance", unit, 0, 1.03 * middles[np.isfinite(curves[0])].max()),
-        Axis("RMSE", unit, 0, 1.08 * max(np.nanmax(curves), _LEAST_LENGTH)),
+        Axis("Distance", unit, 0, 1.03 * middles[-1]),
+        Axis("RMSE", unit, 0, 1.08 * max(np.max(curves), _LEAST_LENGTH)),
         lines([np.r_[0, middles]] * len(names), [np.r_[0, curve] for curve in curves]),
     )
     ordered = [np.sort(by_well(name)) for name in names]
