@@ -10,14 +10,17 @@ import time
 import tracemalloc
 from dataclasses import replace
 from functools import partial
+from sys import stderr
 
 import numpy as np
+import psutil
 from numba import njit
 from scipy.ndimage import zoom
 from seismic_peers import DevitoSolver, run_deepwave
 
 from downdip.seismic import FAMILIES, OPENFWI, forward, misfit_gradient, random_maps
 from downdip.seismic.waves._vectors import load, repeat, store
+from downdip.seismic.waves.cpu import spare_histories
 from downdip.seismic.waves.reach import Reach
 from downdip.seismic.waves.scheme import LANES, Grid, Medium
 from downdip.seismic.waves.shot import Clock, Shot
@@ -97,6 +100,7 @@ def print_resources(title, survey, maps, seconds, peak):
     share = updates / (len(survey.sources) * survey.samples * np.prod(grid.shape))
     rate = FLOPS_PER_UPDATE * updates / seconds
     observed = np.zeros(survey.shots_shape, np.float32)
+    spare_histories.clear()
     tracemalloc.start()
     for speeds in maps:
         misfit_gradient(speeds, observed, acquisition=survey, jobs=1)
@@ -139,6 +143,11 @@ def main():
     one_thread = {}
     for title, (survey, maps, repeats) in cases.items():
         for threads in counts:
+            # Threads that wait for each other at every step crawl on a busy machine.
+            idle = psutil.cpu_count() * (1 - psutil.cpu_percent(interval=1) / 100)
+            if threads > 1 and idle < threads - 0.3:
+                print(f"{title}: {threads} threads skipped, as too few cores are idle", file=stderr)
+                continue
             seconds = race(survey, maps, threads, repeats)
             print_times(title, threads, seconds)
             if threads == 1:

@@ -16,7 +16,7 @@ from dataclasses import replace
 from downdip.seismic import gpu_check
 from downdip.seismic.waves import checkpoints, gpu
 
-gpu._ONE_BLOCK_CELLS = checkpoints._HISTORY = 0
+gpu._ONE_BLOCK_CELLS = checkpoints.HISTORY = 0
 survey, speeds = gpu_check.tiny_case()
 survey = replace(survey, sources=survey.sources[1:], wavelet=survey.wavelet[20:], samples=14)
 print(*gpu_check.differences(survey, speeds, 1))

@@ -6,7 +6,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from downdip.seismic import OPENFWI, backpropagate, forward, misfit_gradient, random_maps
-from downdip.seismic.waves import checkpoints
+from downdip.seismic.waves import checkpoints, cpu
 from downdip.seismic.waves.reference import plain_forward
 
 TOLERANCE = 0.005
@@ -53,7 +53,7 @@ def test_sources_receivers_edges_and_the_slowest_cell(survey, speeds, boundary, 
 def test_checkpoints_give_the_same_gradient(survey, speeds, monkeypatch):
     observed = np.ones(survey.shots_shape)
     whole = misfit_gradient(speeds, observed, acquisition=survey).gradient
-    monkeypatch.setattr(checkpoints, "_HISTORY", 0)
+    monkeypatch.setattr(checkpoints, "HISTORY", 0)
     np.testing.assert_array_equal(
         misfit_gradient(speeds, observed, acquisition=survey).gradient, whole
     )
@@ -62,6 +62,7 @@ def test_checkpoints_give_the_same_gradient(survey, speeds, monkeypatch):
 def test_a_gradient_on_the_preset_fits_in_100_mb():
     fastest, observed = np.full((70, 70), 4500.0), np.zeros(OPENFWI.shots_shape, np.float32)
     misfit_gradient(fastest, observed, jobs=1)  # so that compiling is not counted
+    cpu.spare_histories.clear()
     tracemalloc.start()
     misfit_gradient(fastest, observed, jobs=1)
     peak = tracemalloc.get_traced_memory()[1]

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from downdip.seismic.waves.scheme import Grid
 from downdip.seismic.waves.shot import CORRELATE, PLAIN, REMEMBER, Clock
 
-_HISTORY = 20 * 2**20  # values kept before recomputing from checkpoints; covers any OpenFWI map
+HISTORY = 20 * 2**20  # values kept before recomputing from checkpoints; covers any OpenFWI map
 
 
 class Wavefield(Protocol):
@@ -48,7 +48,7 @@ def correlate(
 def history_size(grid: Grid, clock: Clock) -> int:
     """Past a fixed allowance, history and checkpoints each grow as the root of the duration."""
     balanced = int(grid.plane * sqrt(2 * clock.sweeps))
-    return min(clock.sweeps * grid.plane, max(_HISTORY, balanced))
+    return min(clock.sweeps * grid.plane, max(HISTORY, balanced))
 
 
 def shot_bytes(grid: Grid, clock: Clock, *, adjoint: bool) -> int:

@@ -1,7 +1,7 @@
 """Shots on the CPU, one to a thread."""
 
-import threading
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from downdip.seismic.waves._kernels import propagate
-from downdip.seismic.waves.checkpoints import correlate, history_size
+from downdip.seismic.waves.checkpoints import HISTORY, correlate, history_size
 from downdip.seismic.waves.scheme import TILE, Floats, Grid, Integers
 from downdip.seismic.waves.shot import PLAIN, REST, Comparison, Drive, Shot
 from downdip.seismic.waves.threads import in_threads
 from downdip.seismic.waves.tiles import Coefficients, aligned, tile_medium, tile_points, untiled
 
 _NOTHING = np.empty(0, np.float32)
+spare_histories: list[Floats] = []
+"""Kept from call to call, because touching fresh pages can cost as much as the gradient."""
 
 
 def record(shots: Iterable[Shot], jobs: int) -> Iterator[Floats]:
@@ -36,24 +38,35 @@ def differentiate(
 ) -> Iterator[NDArray[np.float64]]:
     """Yield each shot's gradient, in order."""
     tiled = lru_cache(maxsize=2)(tile_medium)
-    workspace = threading.local()
 
     def run(task: tuple[Shot, Comparison]) -> NDArray[np.float64]:
         shot, compare = task
-        # Reused from shot to shot, because touching fresh pages costs as much as filling them.
-        if not hasattr(workspace, "history"):
-            workspace.history = aligned(history_size(shot.grid, shot.clock))
-        medium, history = tiled(shot.medium), workspace.history
+        medium = tiled(shot.medium)
 
         def reverse(forward: _Wavefield) -> _Wavefield:
             drive = shot.adjoint_drive(compare(shot.recording(forward.recorded)))
-            return _Wavefield(shot, medium, history, drive)
+            return _Wavefield(shot, medium, forward.history, drive)
 
-        segments = _segments(shot, len(history))
-        adjoint = correlate(_Wavefield(shot, medium, history), reverse, segments)
+        with _history(history_size(shot.grid, shot.clock)) as history:
+            segments = _segments(shot, len(history))
+            adjoint = correlate(_Wavefield(shot, medium, history), reverse, segments)
         return shot.gradient(untiled(adjoint.images, shot.grid), adjoint.recorded, adjoint.drive)
 
     return in_threads(run, shots, jobs)
+
+
+@contextmanager
+def _history(size: int) -> Iterator[Floats]:
+    """Lend room for a history. Only those within the fixed allowance are kept afterwards."""
+    try:
+        history = spare_histories.pop()
+    except IndexError:
+        history = _NOTHING
+    if len(history) != size:
+        history = aligned(size)
+    yield history
+    if size <= HISTORY:
+        spare_histories.append(history)
 
 
 class _Wavefield:
