@@ -1,4 +1,4 @@
-"""Steer a well from its files, then pin a point and steer it again.
+"""Steer a well from its files, then add controls and steer it again.
 
     python examples/steer_a_well.py [FOLDER]
 
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import downdip
+from downdip.wells.controls.kinds import Controls, NoFaults, Pin
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else "downdip-example")
 downdip.demo(folder)
@@ -24,5 +25,6 @@ for path in result.summary.alternatives:
     print(f"  {path.probability:.0%}: a path that ends at TVT {path.last_tvt:,.1f}")
 
 # Suppose that cuttings put the hole on the deep side of the band, 200 ft before the end.
-pinned = downdip.steer(*files, folder / "pinned", ties=[(last.md - 200, last.tvt_p90)], **options)
+controls = Controls([Pin(last.md - 200, last.tvt_p90, "cuttings"), NoFaults(from_md=last.md - 900)])
+pinned = downdip.steer(*files, folder / "pinned", controls=controls, **options)
 print(pinned.summary.headline)

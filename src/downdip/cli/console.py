@@ -18,6 +18,12 @@ OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), help="Cores to use.  [default: all]"
 )
+model_option = click.option(
+    "--model", type=INPUT_FOLDER, metavar="DIR", help="A model that `downdip fit` wrote."
+)
+offsets_option = click.option(
+    "--offsets", type=INPUT_FOLDER, metavar="DIR", help="A folder of interpreted wells nearby."
+)
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
 )

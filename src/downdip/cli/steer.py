@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from downdip.cli.console import INPUT_FILE, OUTPUT_FOLDER
+from downdip.cli.console import INPUT_FILE, OUTPUT_FOLDER, model_option, offsets_option
 
 if TYPE_CHECKING:
     from downdip.wells.steering import SteerResult
@@ -16,7 +16,11 @@ _UNIT = click.Choice(["ft", "m"], case_sensitive=False)
 @click.command()
 @click.option("--log", type=INPUT_FILE, required=True, help="The lateral's GR log.")
 @click.option("--survey", type=INPUT_FILE, required=True, help="The lateral's survey.")
-@click.option("--typewell", type=INPUT_FILE, help="The GR log of a nearby vertical or pilot well.")
+@click.option(
+    "--typewell",
+    type=INPUT_FILE,
+    help="The GR log of a nearby vertical or pilot well.  [default: the well's own curve section]",
+)
 @click.option("--out", type=OUTPUT_FOLDER, required=True, help="Folder for the report and exports.")
 @click.option(
     "--tie",
@@ -28,6 +32,9 @@ _UNIT = click.Choice(["ft", "m"], case_sensitive=False)
 @click.option("--target", metavar="TOP:BASE", help="The zone, as typewell depths or names of tops.")
 @click.option("--tops", type=INPUT_FILE, help="Names and depths of the typewell's formation tops.")
 @click.option("--method", default="auto", show_default=True, metavar="NAME", help="How to track.")
+@click.option("--controls", type=INPUT_FILE, help="A TOML file of pins, faults, dips and more.")
+@offsets_option
+@model_option
 @click.option("--typewell-survey", type=INPUT_FILE, help="The survey of a deviated typewell.")
 @click.option("--gr-curve", metavar="NAME", help="The GR curve of the log.")
 @click.option("--typewell-gr-curve", metavar="NAME", help="The GR curve of the typewell.")

@@ -7,17 +7,18 @@ import numpy as np
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, write_text
+from downdip.wells.interpreting import interpret
 from downdip.wells.io.delivery import read_delivery
 from downdip.wells.io.exports import Column, write_csv
 from downdip.wells.io.las_writer import write_las
 from downdip.wells.report.outputs import write_outputs
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.steering import SteerResult, interpret
+from downdip.wells.steering import SteerResult
 from downdip.wells.well import Well
 
 INPUT_NAMES = ("lateral.las", "survey.csv", "typewell.las", "tops.csv")
 TARGET = ("Target top", "Target base")
-_SEED, _PRESET = 0, "marl"
+_SEED, _PRESET = 5, "marl"
 _NAME = "Demo 1H"
 _REMARK = "Simulated by downdip. This is not a real well."
 _ROWS_BETWEEN_STATIONS = 31

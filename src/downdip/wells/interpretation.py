@@ -1,8 +1,10 @@
 """Everything that a steering report and its exports are made from."""
 
+import math
 from dataclasses import dataclass
 
 from downdip.wells.estimate import Estimate, Neighbour
+from downdip.wells.io.units import from_feet
 from downdip.wells.well import Floats, Well
 
 
@@ -20,7 +22,8 @@ class Header:
 
     ``unit`` ("ft" or "m") is the unit of the answers along the hole and ``typewell_unit`` that of
     TVT. ``datum`` is the elevation, in feet above sea level, from which depths are measured, or
-    None if the files give none that can be believed. TVD is always ``-well.z``.
+    None if the files give none that can be believed. TVD is always ``-well.z``. A well with its
+    ``own_reference`` was given no typewell.
     """
 
     unit: str = "ft"
@@ -29,6 +32,15 @@ class Header:
     section_azimuth: float | None = None
     last_survey_md: float | None = None
     simulated: bool = False
+    own_reference: bool = False
+
+    def length_text(self, feet: float, decimals: int = 0) -> str:
+        """A length along the hole, in the user's unit."""
+        return f"{from_feet(feet, self.unit):,.{decimals}f} {self.unit}"
+
+    def tvt_text(self, feet: float, decimals: int = 1) -> str:
+        """A typewell depth, in the typewell's unit."""
+        return f"{from_feet(feet, self.typewell_unit):,.{decimals}f} {self.typewell_unit}"
 
 
 @dataclass(frozen=True)
@@ -43,10 +55,37 @@ class TieSummary:
 
 
 @dataclass(frozen=True, eq=False)
+class Control:
+    """One of the geologist's controls, in feet and as ``text``. A point has equal MDs.
+
+    ``value`` is a pin's TVT, a fault's throw, a gain's factor, or the slope within ``leeway`` of
+    which the beds stay. ``contradiction`` says how the logs disagree, if they do.
+    """
+
+    kind: str
+    from_md: float
+    to_md: float
+    text: str
+    note: str = ""
+    value: float = math.nan
+    leeway: float = 0.0
+    contradiction: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Where the hole was meant to go. It is drawn, and is not evidence."""
+
+    md: Floats
+    tvd: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Interpretation:
     """One steered well, in feet, from the first row that could be tied to the last sample.
 
     ``true_tvt`` is given for a simulated well only. ``notes`` holds every repair and warning.
+    ``measured_gr`` is the log as it was given, if the controls changed the well's.
     """
 
     well: Well
@@ -58,3 +97,6 @@ class Interpretation:
     neighbours: tuple[Neighbour, ...] = ()
     true_tvt: Floats | None = None
     notes: tuple[str, ...] = ()
+    controls: tuple[Control, ...] = ()
+    plan: Plan | None = None
+    measured_gr: Floats | None = None

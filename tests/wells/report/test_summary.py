@@ -75,7 +75,9 @@ def test_a_good_fit_has_no_warning(steered):
 
 
 def test_featureless_gr_explains_the_band(steered):
-    summary = summary_of(steered, fit=LogFit(1.0, 0.0, contrast=3.0, misfit=3.0))
+    quiet, fit = np.random.default_rng(1).normal(20, 3, len(steered.well.md)), LogFit(1, 0, 3, 3)
+    assert codes(summary_of(steered, fit=fit)) == []  # The prediction follows this GR.
+    summary = summary_of(steered, well={"gr": quiet}, fit=fit)
     assert codes(summary) == ["featureless_gr"]
     assert "why the band is wide" in summary.warnings[0].message
     assert "featureless" in summary.headline

@@ -22,7 +22,7 @@ _UNTIED_VARIANCE = 0.3
 """What the shift's variance gains per foot of hole where nothing is correlated."""
 _DISAGREEMENT = 10.0
 _TYPEWELL_END = 5.0
-_SD_TO_P90 = 1.2816
+SD_TO_P90 = 1.2816
 
 
 class NoTieError(InputError):
@@ -137,14 +137,14 @@ def _correlate(well: Well, rows: slice, match: Match, pins: Floats) -> _Heel:
         for level in (0.1, 0.5, 0.9)
     )
     tvt = curve.depth + shift
-    above, below = np.hypot([shift - low, high - shift], _SD_TO_P90 * _PICK_SD)
+    above, below = np.hypot([shift - low, high - shift], SD_TO_P90 * _PICK_SD)
 
     tied = np.flatnonzero(np.isfinite(pins[rows]))
     if len(tied):
         md = well.md[rows]
         nearness = np.exp(-_distance_to(md, md[tied]) / 50)
         tvt += nearness * np.interp(md, md[tied], (pins[rows] - tvt)[tied])
-    sd = (above + below) / (2 * _SD_TO_P90)
+    sd = (above + below) / (2 * SD_TO_P90)
     trusted = (sd <= max(_TRUSTED_SD, 1.5 * sd.min())) & (tvt <= typewell.tvt[-1])
     trusted[tied] = True
     kept = slice(np.flatnonzero(trusted).max(initial=0) + 1)
@@ -162,7 +162,7 @@ def _follow_ties(well: Well, rows: slice, pins: Floats) -> _Heel:
     md = well.md[heel]
     tvt = np.interp(md, well.md[tied], (pins + well.z)[tied]) - well.z[heel]
     sd = np.sqrt(_PICK_SD**2 + _UNTIED_VARIANCE * _distance_to(md, well.md[tied]))
-    return _Heel(heel.start, tvt, tvt - _SD_TO_P90 * sd, tvt + _SD_TO_P90 * sd)
+    return _Heel(heel.start, tvt, tvt - SD_TO_P90 * sd, tvt + SD_TO_P90 * sd)
 
 
 def _distance_to(md: Floats, marks: Floats) -> Floats:
@@ -172,7 +172,7 @@ def _distance_to(md: Floats, marks: Floats) -> Floats:
 def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
     rows = slice(heel.first_row, None)
     known_tvt = np.append(heel.tvt, pins[rows][len(heel.tvt) :])
-    sd = float(heel.p90[-1] - heel.p10[-1]) / (2 * _SD_TO_P90)
+    sd = float(heel.p90[-1] - heel.p10[-1]) / (2 * SD_TO_P90)
     tied = replace(take_rows(well, rows), known_tvt=known_tvt, known_sd=sd)
     if well.typewell.tvt[-1] - heel.tvt[-1] < _TYPEWELL_END:
         notes.append(
@@ -184,7 +184,7 @@ def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
         tvt=float(heel.tvt[-1]),
         sd=sd,
         correlation=_correlation(tied.gr[: len(heel.tvt)], heel.tvt, well.typewell),
-        automatic=bool(np.isnan(pins).all()),
+        automatic=bool(np.isnan(pins[: heel.first_row + len(heel.tvt)]).all()),
     )
     return Tie(tied, heel.first_row, heel.p10, heel.p90, summary, tuple(notes))
 

@@ -8,13 +8,14 @@ import numpy as np
 from downdip.wells.estimate import Estimate
 from downdip.wells.reference.tie import Tie
 from downdip.wells.reference.tie_curve import curve_rows, start_row, take_rows
-from downdip.wells.well import Well
+from downdip.wells.well import LocalTypewell, Well
 
 
 def track_back(well: Well, tie: Tie, track: Callable[[Well], Estimate]) -> Tie:
     """Extend a tie that starts past the curve back to the kick-off, by tracking in reverse.
 
     ``well`` is the whole well, as it was given to the tie-in. Other ties are returned as they are.
+    ``track`` is given the earlier rows in reverse, with MD negated.
     """
     no_rows = np.zeros(len(well.md), dtype=bool)
     curve = curve_rows(well, no_rows)
@@ -23,7 +24,12 @@ def track_back(well: Well, tie: Tie, track: Callable[[Well], Estimate]) -> Tie:
     first = start_row(well, curve, no_rows[curve])
     before = take_rows(well, slice(tie.first_row, first - 1 if first else None, -1))
     known_tvt = np.append(tie.summary.tvt, before.known_tvt[1:])
-    back = track(replace(before, md=-before.md, known_tvt=known_tvt, known_sd=tie.well.known_sd))
+    mirrored = tuple(
+        LocalTypewell(-local.to_md, -local.from_md, local.typewell)
+        for local in well.local_typewells
+    )
+    before = replace(before, md=-before.md, local_typewells=mirrored)
+    back = track(replace(before, known_tvt=known_tvt, known_sd=tie.well.known_sd))
     known_tvt, p10, p90 = (
         np.append(earlier[:0:-1], later)
         for earlier, later in (

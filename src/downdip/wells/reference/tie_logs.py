@@ -89,7 +89,7 @@ def _average(depth: Floats, gr: Floats, centres: Floats) -> Floats:
     if len(depth) < 2:
         return np.full(len(centres), np.nan)
     spacing = np.diff(depth)
-    spacing[spacing > max(_GAP, 2.5 * np.median(spacing))] = 0
+    spacing[spacing > max(_GAP, 2.5 * float(np.median(spacing)))] = 0
 
     def within_bed(amounts: Floats) -> Floats:
         total = np.append(0, amounts.cumsum())

@@ -22,12 +22,12 @@ def place_ties(well: Well, ties: Iterable[tuple[float, float]], header: Header) 
     pins = np.full(len(well.md), np.nan)
     for md, tvt in ties:
         option = tie_option(md, tvt, header)
-        if not _within(md, well.md):
+        if not within(md, well.md):
             raise InputError(
                 f"{option}: the log runs from MD {span_text(well.md, header.unit)}. "
                 "Give an MD in that range, before the = sign."
             )
-        if not _within(tvt, well.typewell.tvt):
+        if not within(tvt, well.typewell.tvt):
             raise InputError(
                 f"{option}: the typewell runs from "
                 f"{span_text(well.typewell.tvt, header.typewell_unit)}. "
@@ -67,5 +67,6 @@ def span_text(depths: Floats, unit: str) -> str:
     return f"{from_feet(depths[0], unit):,.1f} to {from_feet(depths[-1], unit):,.1f} {unit}"
 
 
-def _within(depth: float, depths: Floats) -> bool:
+def within(depth: float, depths: Floats) -> bool:
+    """Whether a typed depth lies in the range of increasing ``depths``."""
     return bool(depths[0] - _ROUNDING <= depth <= depths[-1] + _ROUNDING)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from downdip.wells.estimate import Posterior
+from downdip.wells.report.control_marks import control_marks, plan_marks
 from downdip.wells.report.frame import Frame, level_marks, shortened, top_names
 from downdip.wells.report.marks import (
     BLUE,
@@ -32,17 +33,26 @@ _POSTERIOR_COLOURS = ("#ffffff", "#cfe1f6", "#86b3e8")
 _SHADING_COLUMNS = 900
 _SHADING_ROWS = 500
 _NEARBY_TOP = 30.0
+_LEAST_SHADED_RANGE = 40.0  # API. Any less would paint bold beds on featureless rock.
+_AS_LOGGED = "#b4bcc4"
 _FAULT_LABEL_SPACING = 0.09  # The share of the section's width that one label takes.
 
 
 def gr_panel(frame: Frame) -> Panel:
     """Measured GR, under the GR that the interpretation predicts."""
     lateral = frame.lateral
-    logs = [Line(frame.md, frame.thin_log(lateral.well.gr), INK, "Measured", width=0.8)]
+    edited = lateral.interpretation.measured_gr is not None
+    label = "As used" if edited else "Measured"
+    logs = [Line(frame.md, frame.thin_log(lateral.well.gr), INK, label, width=0.8)]
     if (predicted := lateral.estimate.predicted_gr) is not None:
         logs.append(Line(frame.md, frame.thin_log(predicted), BLUE, "Predicted", width=1.5))
     axis = gr_axis(np.concatenate([log.y[frame.landed] for log in logs]))
-    return Panel("gr", "Gamma ray", frame.md_axis, axis, tuple(logs))
+    if edited:
+        logs.insert(
+            0, Line(frame.md, frame.thin_log(lateral.measured_gr), _AS_LOGGED, "Measured", 0.8)
+        )
+    marks = (*logs, *control_marks(frame, axis, ("ignore", "gain", "typewell"), lane=0.2))
+    return Panel("gr", "Gamma ray", frame.md_axis, axis, marks)
 
 
 def gr_axis(gr: Floats) -> Axis:
@@ -67,7 +77,9 @@ def section_panel(frame: Frame) -> Panel:
     # A well that is deeper in the column has the same bed farther above it.
     marks += _position_marks(frame, name, lambda tvt: tvd - (tvt - level))
     marks += _fault_marks(frame, axis, named=True)
+    marks += plan_marks(frame)
     marks += [Line(md, tvd, INK, "Well", width=2.4), Dots(md[-1:], tvd[-1:], INK)]
+    marks += control_marks(frame, axis, ("fault",))
     marks += _bed_names(frame, axis)
     return Panel("section", "Cross-section", frame.md_axis, axis, tuple(marks))
 
@@ -84,8 +96,9 @@ def tvt_panel(frame: Frame) -> Panel:
     tie = lateral.interpretation.tie
     if tie.md >= x.start and y.end <= tie.tvt <= y.start:
         marks.append(Dots(np.array([tie.md]), np.array([tie.tvt]), INK, "Tie"))
+    marks += control_marks(frame, y, ("pin", "no_faults", "dip"))
     marks += top_names(lateral.well.typewell.tops, x.start, y, "left")
-    return Panel("tvt", "Position in the typewell", x, y, tuple(marks))
+    return Panel("tvt", f"Position in the {lateral.reference_name}", x, y, tuple(marks))
 
 
 def _position_marks(frame: Frame, name: str, place: Callable[[Floats], Floats]) -> Iterator[Mark]:
@@ -151,7 +164,7 @@ def _beds(frame: Frame, axis: Axis) -> Shading:
         for offset in (-cell, cell)
     )
     low, high = np.percentile(typewell.gr_at(tvt[::4, ::20]), [2, 98])
-    high = max(high, low + 10)
+    high = max(high, low + _LEAST_SHADED_RANGE)
     shares = ((lower - upper) / (2 * cell) - low) / (high - low)
     return Shading.of(md, tvd, shares, _ROCK_COLOURS, f"Beds, {low:.0f} to {high:.0f} API")
 

@@ -10,6 +10,7 @@ _BLOCK = 16.0  # Feet over which GR is averaged, so that counting noise is not t
 _LEAST_BLOCKS = 20
 _POOR_CORRELATION = 0.5
 _LARGE_MISFIT = 0.25  # As a share of the lateral's mean GR.
+_QUIET_GR = 10.0  # API, as the standard deviation of the blocks.
 _WEAK_TIE = 0.6
 _LONG_GAP = 200.0
 _OUTSIDE_TOLERANCE = 10.0
@@ -26,62 +27,116 @@ class Caution:
 
 def find_cautions(lateral: Lateral) -> tuple[Caution, ...]:
     """Every warning that applies, followed by those of the method itself."""
-    checks = (_featureless, _poor_fit, _outside_typewell, _missing_gr, _weak_tie)
+    checks = (
+        _contradicted,
+        _own_reference,
+        _featureless,
+        _poor_fit,
+        _outside_typewell,
+        _missing_gr,
+        _weak_tie,
+    )
     found = [caution for check in checks if (caution := check(lateral))]
     return (*found, *(Caution("method", "Note", note) for note in lateral.estimate.notes))
 
 
 def gr_correlation(lateral: Lateral) -> float | None:
-    """How well predicted GR follows measured GR past the tie; None if that cannot be told."""
-    predicted, rows = lateral.estimate.predicted_gr, slice(lateral.tie_row, None)
-    if predicted is None:
-        return None
-    md = lateral.well.md[rows]
-    blocks = np.array([block_means(md, gr[rows], _BLOCK) for gr in (lateral.well.gr, predicted)])
-    blocks = blocks[:, np.isfinite(blocks).all(axis=0)]
+    """How well predicted GR follows measured GR since landing; None if that cannot be told."""
+    blocks = _gr_blocks(lateral)
     if blocks.shape[1] < _LEAST_BLOCKS or blocks.std(axis=1).min() < 1e-6:
         return None
     return float(np.corrcoef(blocks)[0, 1])
 
 
-def _featureless(lateral: Lateral) -> Caution | None:
-    fit = lateral.estimate.fit
-    if fit is None or fit.contrast > fit.misfit:
+def gr_bias(lateral: Lateral) -> float:
+    """By how much measured GR usually exceeds predicted GR since landing."""
+    measured, predicted = _gr_blocks(lateral)
+    return float(np.median(measured - predicted)) if len(measured) else 0.0
+
+
+def _gr_blocks(lateral: Lateral) -> np.ndarray:
+    """Measured and predicted GR in blocks. The curve is left out, as it always has features."""
+    predicted, rows = lateral.estimate.predicted_gr, _landed_rows(lateral)
+    if predicted is None:
+        return np.empty((2, 0))
+    md = lateral.well.md[rows]
+    blocks = np.array([block_means(md, gr[rows], _BLOCK) for gr in (lateral.well.gr, predicted)])
+    return blocks[:, np.isfinite(blocks).all(axis=0)]
+
+
+def _landed_rows(lateral: Lateral) -> slice:
+    return slice(max(lateral.tie_row, lateral.landing_row), None)
+
+
+def _contradicted(lateral: Lateral) -> Caution | None:
+    doubted = [each for each in lateral.interpretation.controls if each.contradiction]
+    if not doubted:
         return None
+    reasons = " ".join(f"{each.text}: {each.contradiction}." for each in doubted)
+    return Caution(
+        "control_contradicted",
+        "Logs contradict a control",
+        f"{reasons} The interpretation honours every control all the same.",
+    )
+
+
+def _own_reference(lateral: Lateral) -> Caution | None:
+    if not lateral.header.own_reference:
+        return None
+    return Caution(
+        "own_reference",
+        "No typewell",
+        f"The reference is this well's own GR, and TVT equals TVD at MD "
+        f"{lateral.length_text(lateral.interpretation.tie.md)}. Beds below TVT "
+        f"{lateral.tvt_text(lateral.interpretation.tie.tvt)} are known only from the lateral, so "
+        "their thickness rests on the dip.",
+    )
+
+
+def _featureless(lateral: Lateral) -> Caution | None:
+    estimate, measured = lateral.estimate, _gr_blocks(lateral)[0]
+    fit, followed = estimate.fit, (gr_correlation(lateral) or 0) >= _POOR_CORRELATION
+    if fit is None or fit.contrast > fit.misfit or followed:
+        return None
+    if not len(measured) or measured.std() > _QUIET_GR:
+        return None
+    band = float(np.median((estimate.p90 - estimate.p10)[_landed_rows(lateral)]))
     return Caution(
         "featureless_gr",
         "GR is nearly featureless",
-        f"Near the path the reference log varies by {fit.contrast:.1f} API, no more than the "
-        f"{fit.misfit:.1f} API of noise and mismatch in the lateral. GR cannot tell these beds "
-        "apart, which is why the band is wide. Steer by the band, not by the line.",
+        f"The lateral's GR varies by {measured.std():.1f} API and the reference near the path by "
+        f"{fit.contrast:.1f}, against {fit.misfit:.1f} of noise and mismatch. GR cannot tell these "
+        f"beds apart, which is why the band is wide (typically {lateral.tvt_text(band)}). The "
+        "position rests on the tie and the hole's own path. Steer by the band, not by the line.",
     )
 
 
 def _poor_fit(lateral: Lateral) -> Caution | None:
     fit, correlation = lateral.estimate.fit, gr_correlation(lateral)
     gr = lateral.well.gr[lateral.tie_row :]
-    if fit is None or not np.isfinite(gr).any():
+    # Quiet rock correlates weakly even when the path is right.
+    if fit is None or not np.isfinite(gr).any() or _featureless(lateral):
         return None
-    if fit.contrast <= fit.misfit:
-        # Quiet rock correlates weakly even when the path is right; only a large misfit is bad.
-        if fit.misfit < _LARGE_MISFIT * np.nanmean(gr):
-            return None
-    elif correlation is None or correlation >= _POOR_CORRELATION:
+    large = fit.misfit >= max(fit.contrast, _LARGE_MISFIT * np.nanmean(gr))
+    if not large and (correlation is None or correlation >= _POOR_CORRELATION):
         return None
+    remedy = "Check the tie, and that the typewell resembles this rock."
+    if lateral.header.own_reference:
+        remedy = "Give a typewell if there is one."
     agreement = "" if correlation is None else f" (correlation {correlation:.2f})"
     return Caution(
         "poor_fit",
         "GR fits badly",
         f"The interpretation leaves {fit.misfit:.1f} API of the lateral's GR unexplained"
         f"{agreement}. GR then counts for little, so the band is wide and may still miss. "
-        "Check the tie, and that the typewell resembles this rock.",
+        f"{remedy}",
     )
 
 
 def _outside_typewell(lateral: Lateral) -> Caution | None:
     tvt, (top, base) = lateral.estimate.tvt, lateral.well.typewell.tvt[[0, -1]]
     footage = lateral.footage((tvt < top) | (tvt > base), lateral.tie_row)
-    if footage < _OUTSIDE_TOLERANCE and top <= tvt[-1] <= base:
+    if lateral.header.own_reference or (footage < _OUTSIDE_TOLERANCE and top <= tvt[-1] <= base):
         return None
     return Caution(
         "outside_typewell",
@@ -93,7 +148,7 @@ def _outside_typewell(lateral: Lateral) -> Caution | None:
 
 
 def _missing_gr(lateral: Lateral) -> Caution | None:
-    md, gr = lateral.well.md[lateral.tie_row :], lateral.well.gr[lateral.tie_row :]
+    md, gr = lateral.well.md[lateral.tie_row :], lateral.measured_gr[lateral.tie_row :]
     read = np.concatenate([md[:1], md[np.isfinite(gr)], md[-1:]])
     gaps = np.diff(read)
     if gaps.max() < _LONG_GAP:

@@ -57,7 +57,8 @@ def render_html(view: View) -> str:
 def _figure(panel: Panel) -> Json:
     layout = {
         "xaxis": _axis(panel.x),
-        "yaxis": _axis(panel.y) | ({"scaleanchor": "x"} if panel.true_scale else {}),
+        "yaxis": _axis(panel.y)
+        | ({"scaleanchor": "x", "automargin": True} if panel.true_scale else {}),
         "annotations": [_annotation(mark) for mark in panel.marks if isinstance(mark, Text)],
         "font": {"color": MUTED, "size": 11, "family": "system-ui, Arial, sans-serif"},
         "margin": {"l": 58, "r": 8, "t": 4, "b": 38},

@@ -6,7 +6,6 @@ import numpy as np
 
 from downdip.wells.estimate import Fault
 from downdip.wells.interpretation import Interpretation, Target
-from downdip.wells.io.units import from_feet
 from downdip.wells.segments import Segment, fit_segments, map_distance
 from downdip.wells.well import Floats
 
@@ -27,15 +26,11 @@ class Lateral:
         self.tvd = -self.well.z
         self.surface = self.estimate.tvt + self.well.z
         self.distance = map_distance(self.well)
-
-    def length_text(self, feet: float, decimals: int = 0) -> str:
-        """A length along the hole, in the user's unit."""
-        return f"{from_feet(feet, self.header.unit):,.{decimals}f} {self.header.unit}"
-
-    def tvt_text(self, feet: float, decimals: int = 1) -> str:
-        """A typewell depth, in the typewell's unit."""
-        unit = self.header.typewell_unit
-        return f"{from_feet(feet, unit):,.{decimals}f} {unit}"
+        self.length_text = self.header.length_text
+        self.tvt_text = self.header.tvt_text
+        self.reference_name = "well's own log" if self.header.own_reference else "typewell"
+        given = interpretation.measured_gr
+        self.measured_gr = self.well.gr if given is None else given
 
     @cached_property
     def inclination(self) -> Floats:
@@ -93,11 +88,12 @@ class Lateral:
     def segments(self) -> tuple[Segment, ...]:
         """The lateral's surface as dips and throws."""
         rows, likeliest = slice(self.first_row, None), self.estimate.alternatives[:1]
+        forced = [each.from_md for each in self.interpretation.controls if each.kind == "fault"]
         return fit_segments(
             self.well.md[rows],
             self.distance[rows],
             self.surface[rows],
-            fault_mds=[fault.md for path in likeliest for fault in path.faults],
+            fault_mds=[*forced, *(fault.md for path in likeliest for fault in path.faults)],
         )
 
     def footage(self, share: np.ndarray, first_row: int) -> float:

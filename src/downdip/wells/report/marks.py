@@ -19,6 +19,7 @@ GREEN = "#1b8a5a"
 RED = "#c62828"
 MAGENTA = "#c2188f"
 ORANGE = "#e07000"
+BROWN = "#7a4a12"
 PATH_COLOURS = (ORANGE, "#7446c4", "#008b9a")
 
 DASHES = {"solid": (), "dashed": (6, 3), "dotted": (1.5, 2.5)}

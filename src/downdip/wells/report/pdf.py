@@ -23,7 +23,8 @@ _LINE = 0.17
 _CHARACTERS_PER_INCH = 15.0  # Of 9-point DejaVu Sans prose, with a little to spare.
 _MOST_WARNING_LINES = 7
 _FOOT_COLUMNS = 3
-_MOST_FOOT_LINES = 27
+_MOST_FOOT_LINES = 30
+_LEAST_LIST_LINES = 7
 _LONGEST_BLOCK = 6
 _SIDE_WIDTH = 2.95
 _STYLE = {
@@ -96,10 +97,17 @@ def _draw_warnings(figure: Figure, view: View, top: float) -> float:
 
 
 def _draw_foot(figure: Figure, view: View) -> float:
-    """Findings and notes, flowed into columns above the conventions; return where they begin."""
-    width, notes = _INNER / _FOOT_COLUMNS, view.summary.notes
-    blocks = _bullets("Findings", view.findings, width, _MOST_FOOT_LINES * 2 // (3 if notes else 2))
-    blocks += _bullets("Notes on the input", notes, width, _MOST_FOOT_LINES - sum(map(len, blocks)))
+    """The lists, flowed into columns above the conventions; return where they begin."""
+    width, blocks = _INNER / _FOOT_COLUMNS, list[_Block]()
+    lists = {
+        "Findings": view.findings,
+        "Controls": view.controls,
+        "Notes on the input": view.summary.notes,
+    }
+    for number, (title, texts) in enumerate(lists.items(), start=1):
+        reserved = _LEAST_LIST_LINES * sum(map(bool, list(lists.values())[number:]))
+        most = _MOST_FOOT_LINES - reserved - sum(map(len, blocks))
+        blocks += _bullets(title, texts, width, most, bullet="" if title == "Controls" else "• ")
     columns = _balanced(blocks)
     top = _HEIGHT - 0.8 - _LINE * max(map(len, columns))
     _fill(figure, _MARGIN, top, _INNER, 0.008, RULE)
@@ -111,13 +119,15 @@ def _draw_foot(figure: Figure, view: View) -> float:
     return top
 
 
-def _bullets(title: str, texts: Sequence[str], width: float, most: int) -> list[_Block]:
+def _bullets(
+    title: str, texts: Sequence[str], width: float, most: int, *, bullet: str
+) -> list[_Block]:
     """A titled list of at most ``most`` lines, in blocks that should not be split."""
     blocks: list[_Block] = [[(title, "bold")]] if texts else []
     for number, (opens, line) in enumerate(_wrap(texts, width - 0.3, most - 1)):
         if number and (opens or len(blocks[-1]) >= _LONGEST_BLOCK):
             blocks.append([])
-        blocks[-1].append((("• " if opens else "   ") + line, "normal"))
+        blocks[-1].append(((bullet if opens else "   ") + line, "normal"))
     return blocks
 
 

@@ -8,7 +8,18 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from downdip.wells.report.marks import DASHES, Area, Axis, Dots, Line, Mark, Panel, Shading, Text
+from downdip.wells.report.marks import (
+    DASHES,
+    MUTED,
+    Area,
+    Axis,
+    Dots,
+    Line,
+    Mark,
+    Panel,
+    Shading,
+    Text,
+)
 
 _POINTS_PER_PIXEL = 0.8
 _BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1}
@@ -26,8 +37,8 @@ def draw_panel(axes: Axes, panel: Panel, *, width: float, height: float) -> None
     if panel.key == "section":
         ratio = x_scale / y_scale
         stated = f"Vertical exaggeration {ratio:.{int(ratio < 10)}f}\N{MULTIPLICATION SIGN}"
-        corner = (1 - 0.06 / width, 0.07 / height)
-        axes.text(*corner, stated, transform=axes.transAxes, ha="right", bbox=_BACKING)
+        beside_title = (1.25 / width, 1 + 0.07 / height)
+        axes.text(*beside_title, stated, transform=axes.transAxes, color=MUTED, size=8)
 
 
 def _draw_axes(axes: Axes, panel: Panel, width: float, height: float) -> None:

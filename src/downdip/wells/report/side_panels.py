@@ -10,6 +10,7 @@ from downdip.wells.report.frame import Frame, level_marks, top_names
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.marks import (
     BLUE,
+    BROWN,
     INK,
     MUTED,
     ORANGE,
@@ -37,16 +38,18 @@ def fold_panel(frame: Frame) -> Panel:
     if (fit := lateral.estimate.fit) is not None and fit.gain > 0:
         gr = (gr - fit.offset) / fit.gain
     recent = frame.md >= frame.md[-1] - DIP_WINDOW
-    typewell = _typewell_line(lateral.well.typewell, y)
+    typewell = _typewell_line(lateral, y)
+    others = [_log_line(each.typewell, y, BROWN, "Others") for each in lateral.well.local_typewells]
     shown = np.r_[_in_view(gr, tvt, y), _in_view(typewell.x, typewell.y, y)]
     x = gr_axis(shown)
     marks = (
         *level_marks(lateral, x),
         Dots(gr[~recent], tvt[~recent], BLUE, "Lateral", size=3, opacity=0.3),
+        *others,
         typewell,
         Line(gr[recent], tvt[recent], ORANGE, f"Last {lateral.length_text(DIP_WINDOW)}", 1.2),
     )
-    return Panel("fold", "Lateral on the typewell", x, y, marks)
+    return Panel("fold", f"Lateral on the {lateral.reference_name}", x, y, marks)
 
 
 def tie_panel(lateral: Lateral) -> Panel:
@@ -61,7 +64,7 @@ def tie_panel(lateral: Lateral) -> Panel:
     if len(rows) and gr.std() > 0:
         reference = well.typewell.gr_at(tvt)
         gr = reference.mean() + (gr - gr.mean()) * reference.std() / gr.std()
-    typewell = _typewell_line(well.typewell, y)
+    typewell = _typewell_line(lateral, y)
     x = gr_axis(np.r_[gr, _in_view(typewell.x, typewell.y, y)])
     marks = (
         *level_marks(lateral, x),
@@ -70,7 +73,10 @@ def tie_panel(lateral: Lateral) -> Panel:
         Line(np.array([x.start, x.end]), np.full(2, tie.tvt), ORANGE, "Tie", dash="dashed"),
         *top_names(well.typewell.tops, x.end, y, "right"),
     )
-    return Panel("tie", "Tie of the curve section", x, y, marks)
+    title = (
+        "The curve section's log" if lateral.header.own_reference else "Tie of the curve section"
+    )
+    return Panel("tie", title, x, y, marks)
 
 
 def map_panel(lateral: Lateral) -> Panel:
@@ -106,12 +112,17 @@ def _offset_numbers(lines: list[Line], hole: Line, *, room: float) -> Iterator[T
                 break
 
 
-def _typewell_line(typewell: Typewell, y: Axis) -> Line:
+def _typewell_line(lateral: Lateral, y: Axis) -> Line:
+    label = "Own log" if lateral.header.own_reference else "Typewell"
+    return _log_line(lateral.well.typewell, y, INK, label)
+
+
+def _log_line(typewell: Typewell, y: Axis, colour: str, label: str) -> Line:
     """The log within the axis, and as far again on each side for panning."""
     span = y.start - y.end
     rows = np.flatnonzero((typewell.tvt > y.end - span) & (typewell.tvt < y.start + span))
     rows = rows[:: 1 + len(rows) // (2 * _MOST_LOG_POINTS)]
-    return Line(typewell.gr[rows], typewell.tvt[rows], INK, "Typewell", width=1.3)
+    return Line(typewell.gr[rows], typewell.tvt[rows], colour, label, width=1.3)
 
 
 def _in_view(gr: Floats, tvt: Floats, y: Axis) -> Floats:

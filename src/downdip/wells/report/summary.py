@@ -5,6 +5,7 @@ import math
 from dataclasses import asdict, dataclass, replace
 
 from downdip.wells.estimate import Fault, LogFit
+from downdip.wells.interpretation import Control
 from downdip.wells.io.units import from_feet
 from downdip.wells.report.cautions import Caution, find_cautions, gr_correlation
 from downdip.wells.report.lateral import Lateral
@@ -75,6 +76,18 @@ class Scenario:
 
 
 @dataclass(frozen=True)
+class GivenControl:
+    """A control that was applied, and how the logs contradict it, if they do."""
+
+    kind: str
+    from_md: float
+    to_md: float
+    text: str
+    note: str
+    contradiction: str | None
+
+
+@dataclass(frozen=True)
 class Summary:
     """TVT is in ``typewell_unit`` and every other length in ``unit``."""
 
@@ -95,6 +108,8 @@ class Summary:
     gr_correlation: float | None
     segments: int
     segment_tolerance: float
+    controls: tuple[GivenControl, ...]
+    offsets: tuple[str, ...]
     warnings: tuple[Caution, ...]
     notes: tuple[str, ...]
 
@@ -157,6 +172,8 @@ def summarize(lateral: Lateral) -> Summary:
         gr_correlation=_rounded(gr_correlation(lateral)),
         segments=len(lateral.segments),
         segment_tolerance=_length(lateral, TOLERANCE),
+        controls=tuple(_control(lateral, each) for each in interpretation.controls),
+        offsets=tuple(each.name for each in interpretation.neighbours),
         warnings=find_cautions(lateral),
         notes=tuple(note for note in interpretation.notes if note not in estimate.notes),
     )
@@ -216,6 +233,13 @@ def _zone(lateral: Lateral) -> Zone | None:
         length_in_zone=_length(lateral, inside),
         expected_length_in_zone=_length(lateral, expected),
         share_in_zone=round(inside / drilled, 3) if drilled else None,
+    )
+
+
+def _control(lateral: Lateral, control: Control) -> GivenControl:
+    span = _length(lateral, control.from_md), _length(lateral, control.to_md)
+    return GivenControl(
+        control.kind, *span, control.text, control.note, control.contradiction or None
     )
 
 

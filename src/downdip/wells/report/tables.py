@@ -18,7 +18,7 @@ def interpretation_columns(lateral: Lateral) -> Iterator[Column]:
     length, tvt = partial(_lengths, header.unit), partial(_lengths, header.typewell_unit)
     yield length("md", "Measured depth", well.md, decimals=4)
     yield length("tvd", "True vertical depth, positive down", lateral.tvd)
-    yield Column("gr", "gAPI", "Measured gamma ray", well.gr)
+    yield Column("gr", "gAPI", "Measured gamma ray", lateral.measured_gr)
     yield tvt("tvt", "Typewell depth, mean", estimate.tvt)
     yield tvt("tvt_p10", "Typewell depth, shallow side of the band", estimate.p10)
     yield tvt("tvt_p90", "Typewell depth, deep side of the band", estimate.p90)
@@ -33,6 +33,8 @@ def interpretation_columns(lateral: Lateral) -> Iterator[Column]:
         yield length("vs", f"Vertical section on azimuth {header.section_azimuth:.2f}", along)
     if header.datum is not None:
         yield length("tvdss", "Elevation, negative below sea level", header.datum - lateral.tvd)
+    if lateral.interpretation.measured_gr is not None:
+        yield Column("gr_used", "gAPI", "Gamma ray after the controls", well.gr)
     if estimate.predicted_gr is not None:
         yield Column("gr_predicted", "gAPI", "Gamma ray that TVT predicts", estimate.predicted_gr)
     if target := lateral.target:

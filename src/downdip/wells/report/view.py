@@ -7,6 +7,7 @@ import numpy as np
 
 from downdip.wells.io.exports import Column
 from downdip.wells.report.along_hole import gr_panel, section_panel, tvt_panel
+from downdip.wells.report.cautions import gr_bias
 from downdip.wells.report.frame import Frame, shortened
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.marks import Panel
@@ -14,6 +15,7 @@ from downdip.wells.report.side_panels import fold_panel, map_panel, tie_panel
 from downdip.wells.report.summary import CONVENTIONS, DIP_WINDOW, Summary, percent
 from downdip.wells.report.tables import interpretation_columns
 
+_STEADY_SHARE = 0.7
 _READOUT = {
     "md": "MD",
     "tvd": "TVD",
@@ -47,6 +49,7 @@ class View:
     tiles: tuple[Tile, ...]
     panels: tuple[Panel, ...]
     findings: tuple[str, ...]
+    controls: tuple[str, ...]
     conventions: str
     readout: tuple[Column, ...]
 
@@ -68,6 +71,7 @@ def prepare_view(lateral: Lateral, summary: Summary) -> View:
         tiles=tuple(_tiles(lateral, summary)),
         panels=tuple(panel.in_axis_units() for panel in panels),
         findings=tuple(_findings(lateral, summary)),
+        controls=tuple(_controls(summary)),
         conventions=". ".join(CONVENTIONS) + ".",
         readout=tuple(_readout(frame)),
     )
@@ -113,8 +117,10 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
 def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
     tie, fit, zone, unit = summary.tie, summary.fit, summary.target, summary.unit
     match = "" if tie.correlation is None else f", correlation {tie.correlation:.2f}"
+    origin = "Automatic tie" if tie.automatic else "Given tie"
+    origin = "End of the curve" if lateral.header.own_reference else origin
     yield (
-        f"{'Automatic' if tie.automatic else 'Given'} tie: MD {tie.md:,.0f} {unit} is TVT "
+        f"{origin}: MD {tie.md:,.0f} {unit} is TVT "
         f"{tie.tvt:,.1f} ± {tie.sd:.1f} {summary.typewell_unit}{match}."
     )
     if fit:
@@ -124,6 +130,12 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
             f"GR contrast {fit.contrast:.1f} API, misfit {fit.misfit:.1f}{match}. The fold takes "
             f"out a gain of {fit.gain:.2f} and an offset of {round(fit.offset)} API."
         )
+        if abs(bias := gr_bias(lateral)) > max(_STEADY_SHARE * fit.misfit, 5.0):
+            yield (
+                f"Measured GR runs {abs(bias):.0f} API {'above' if bias > 0 else 'below'} the "
+                "prediction since landing, which is most of the misfit. The scale found in the "
+                "curve may not hold in this rock."
+            )
     if zone and zone.share_in_zone is not None:
         yield (
             f"Landed at MD {zone.landing_md:,.0f} {unit}. Weighted by chance, "
@@ -140,10 +152,32 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
             f"Path {number} ({percent(path.probability)}) ends at TVT {path.last_tvt:,.1f} "
             f"{summary.typewell_unit}; {f'throws {faults}' if faults else 'no faults'}."
         )
-    if neighbours := lateral.interpretation.neighbours:
-        named = (f"{n}. {each.name} ({each.used_for})" for n, each in enumerate(neighbours, 1))
-        yield f"Offsets: {'; '.join(named)}."
+    yield from _against_plan(lateral)
     yield from _against_truth(lateral)
+    yield from _offsets(lateral)
+
+
+def _offsets(lateral: Lateral) -> Iterator[str]:
+    by_use: dict[str, list[str]] = {}
+    for number, each in enumerate(lateral.interpretation.neighbours, start=1):
+        by_use.setdefault(each.used_for, []).append(f"{number}.\N{NO-BREAK SPACE}{each.name}")
+    for use, names in by_use.items():
+        yield f"Offsets used for {use}: {'; '.join(names)}."
+
+
+def _controls(summary: Summary) -> Iterator[str]:
+    for number, control in enumerate(summary.controls, start=1):
+        note = f" ({control.note})" if control.note else ""
+        doubt = f" Contradicted: {control.contradiction}." if control.contradiction else ""
+        yield f"{number}. {control.text}{note}.{doubt}"
+
+
+def _against_plan(lateral: Lateral) -> Iterator[str]:
+    plan, md = lateral.interpretation.plan, lateral.well.md[-1]
+    if plan is not None and md <= plan.md[-1]:
+        below = lateral.tvd[-1] - np.interp(md, plan.md, plan.tvd)
+        side = "below" if below >= 0 else "above"
+        yield f"The last sample is {lateral.length_text(abs(below), 1)} {side} the plan."
 
 
 def _against_truth(lateral: Lateral) -> Iterator[str]:

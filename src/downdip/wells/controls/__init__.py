@@ -1,0 +1,1 @@
+"""What the geologist knows and the logs do not."""

@@ -1,0 +1,80 @@
+"""Which controls the logs contradict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from downdip.wells.controls.effects import STRUCTURAL, constraint
+from downdip.wells.interpretation import Control
+from downdip.wells.reference.calibration import build_reference
+from downdip.wells.trackers.columns import build_columns
+from downdip.wells.trackers.lattice import solve
+from downdip.wells.trackers.settings import GridSettings
+from downdip.wells.well import Well
+
+CONTRADICTION_ODDS = 20.0
+_CLASH = 15.0
+"""The log odds by which controls may be less likely together than apart."""
+
+
+class Judge:
+    """Weighs controls against the GR of a tied well, whose own pins are set aside."""
+
+    def __init__(self, well: Well, settings: GridSettings) -> None:
+        heel = np.arange(len(well.md)) < well.heel_rows
+        self._well = replace(well, known_tvt=np.where(heel, well.known_tvt, np.nan))
+        self._settings, self._reference = settings, build_reference(self._well, settings)
+        self._free = self._evidence([])
+
+    def weigh(self, controls: Sequence[Control]) -> tuple[float, float]:
+        """The log odds of the controls before the GR is read, and what the GR adds to them.
+
+        A narrow control is unlikely beforehand even when it is true, so only the second counts
+        against it.
+        """
+        logged, blind = self._evidence(controls) - self._free
+        return float(blind), float(logged - blind)
+
+    def _evidence(self, controls: Sequence[Control]) -> np.ndarray:
+        known_tvt = self._well.known_tvt.copy()
+        for pin in (control for control in controls if control.kind == "pin"):
+            known_tvt[np.abs(self._well.md - pin.from_md).argmin()] = pin.value
+        well = replace(self._well, known_tvt=known_tvt)
+        columns = build_columns(well, self._reference, self._settings)
+        if constrain := constraint(controls):
+            columns = constrain(columns)
+        blind = columns._replace(gr=np.full_like(columns.gr, np.nan))
+        solved = (solve(well, each, self._reference, self._settings) for each in (columns, blind))
+        return np.array([lattice.log_evidence for lattice in solved])
+
+
+def check_controls(
+    well: Well, controls: Sequence[Control], settings: GridSettings
+) -> tuple[tuple[Control, ...], tuple[str, ...]]:
+    """The controls, each with any contradiction, and a note if they contradict each other."""
+    tie_md = well.md[well.heel_rows - 1]
+    tracked = [
+        each for each in controls if each.kind in ("pin", *STRUCTURAL) and each.to_md > tie_md
+    ]
+    if not tracked or np.isfinite(well.known_tvt).all():
+        return tuple(controls), ()
+    judge = Judge(well, settings)
+    verdicts = {control: judge.weigh([control]) for control in tracked}
+    checked = tuple(
+        _with_verdict(each, verdicts[each][1]) if each in verdicts else each for each in controls
+    )
+    apart = sum(beforehand for beforehand, _ in verdicts.values())
+    if len(tracked) > 1 and judge.weigh(tracked)[0] < apart - _CLASH:
+        return checked, (
+            "The pins, faults and dips that were given can hardly all hold, so the path bends "
+            "some of them. Widen a dip range, allow a fault, or check the pins.",
+        )
+    return checked, ()
+
+
+def _with_verdict(control: Control, log_odds: float) -> Control:
+    if -log_odds < np.log(CONTRADICTION_ODDS):
+        return control
+    odds = "over 1,000" if -log_odds > np.log(1000) else f"about {round(np.exp(-log_odds), -1):.0f}"
+    return replace(control, contradiction=f"the GR is {odds} times likelier without it")
