@@ -33,6 +33,12 @@ def test_a_stopped_job_resumes_in_order_and_leaves_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_job_that_finished_nothing_leaves_nothing(tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path / "journal", stop_at=0)
+    assert not list(tmp_path.iterdir())
+
+
 def test_other_settings_reuse_nothing(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path / "journal", stop_at=4)

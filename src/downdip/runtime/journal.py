@@ -31,10 +31,14 @@ _SECONDS_BETWEEN_COMMITS = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One task's result. ``facts`` must survive JSON, so a tuple in it comes back as a list."""
+    """One task's result. ``facts`` must survive JSON, so a tuple in it comes back as a list.
+
+    A result that is not to be ``kept``, such as a failure, is tried again by the next run.
+    """
 
     facts: Mapping[str, Any] = field(default_factory=dict)
     arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    kept: bool = True
 
 
 def fingerprint(*parts: object) -> str:
@@ -81,19 +85,15 @@ class Journal:
                 query = "SELECT 1 FROM results WHERE key = ?"
                 yield None if self._database.execute(query, (keys[-1],)).fetchone() else (task,)
 
-        for entry in run_tasks(
-            partial(_unless_finished, function),
-            unfinished(),
-            total=total,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        ):
-            if entry is None:
-                self.resumed += 1
-                yield self._read(keys.popleft())
-            else:
-                yield self._write(keys.popleft(), entry)
+        run_one = partial(_unless_finished, function)
+        fresh = run_tasks(run_one, unfinished(), total=total, jobs=jobs, scheduler=scheduler)
+        for done, entry in enumerate(fresh, start=1):
+            self.resumed += entry is None
+            known = keys.popleft()
+            stored = self._read(known) if entry is None else self._write(known, entry)
+            if progress:
+                progress(done, total)
+            yield stored
 
     def _read(self, key: str) -> Entry:
         query = "SELECT facts, arrays FROM results WHERE key = ?"
@@ -104,14 +104,14 @@ class Journal:
     def _write(self, key: str, entry: Entry) -> Entry:
         facts, packed = json.dumps(entry.facts), io.BytesIO()
         np.savez(packed, **entry.arrays)  # type: ignore[arg-type]
-        self._database.execute(
-            "INSERT OR REPLACE INTO results VALUES (?, ?, ?)", (key, facts, packed.getvalue())
-        )
+        if entry.kept:
+            row = key, facts, packed.getvalue()
+            self._database.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
         if time.monotonic() - self._committed_at >= _SECONDS_BETWEEN_COMMITS:
             self._database.commit()
             self._committed_at = time.monotonic()
         # Through JSON, so that a fresh result has the same types as a resumed one.
-        return Entry(json.loads(facts), entry.arrays)
+        return Entry(json.loads(facts), entry.arrays, entry.kept)
 
 
 @contextmanager
@@ -123,6 +123,7 @@ def open_journal(path: PathLike, settings: object) -> Iterator[Journal]:
     """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
+    needed = True
     try:
         with closing(sqlite3.connect(path)) as database:
             database.execute(
@@ -130,14 +131,18 @@ def open_journal(path: PathLike, settings: object) -> Iterator[Journal]:
             )
             try:
                 yield Journal(database, settings)
+                needed = False
             finally:
                 database.commit()
+                needed = needed and bool(database.execute("SELECT 1 FROM results").fetchone())
     except sqlite3.Error as error:
         raise InputError(
             f"{path}, which lets this job resume, cannot be used ({error}). If another run is "
             "writing to the same place, choose another --out. Otherwise delete the file."
         ) from None
-    path.unlink(missing_ok=True)
+    finally:
+        if not needed:
+            path.unlink(missing_ok=True)
 
 
 def _unless_finished(function: Callable[[Task], Entry], task: tuple[Task] | None) -> Entry | None:

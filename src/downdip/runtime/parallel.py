@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 from downdip.runtime.errors import InputError
@@ -74,11 +74,16 @@ def _run_elsewhere(
 @contextmanager
 def _local_cores(function: Callable[[Any], Any], jobs: int) -> Iterator[tuple[_Submit, int]]:
     # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in the caller's script.
-    from loky import ProcessPoolExecutor
+    from loky import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(jobs, initializer=_install, initargs=(function,), env=_ONE_THREAD)
     try:
         yield (lambda task: pool.submit(_call_installed, task)), jobs
+    except BrokenProcessPool as error:
+        raise InputError(
+            "A worker process died, most likely for lack of memory. "
+            "Run the same command again with fewer --jobs."
+        ) from error
     finally:
         pool.shutdown(kill_workers=True)
 
@@ -91,22 +96,11 @@ def _call_installed(task: Any) -> Any:
     return _worker["function"](task)
 
 
-@contextmanager
-def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[tuple[_Submit, int]]:
-    import operator
-
+def _cluster(
+    function: Callable[[Any], Any], address: str
+) -> AbstractContextManager[tuple[_Submit, int]]:
     try:
-        from distributed import Client
+        from downdip.runtime.cluster import cluster_pool
     except ImportError:
         raise InputError('--scheduler needs Dask. Run: pip install ".[cluster]"') from None
-    try:
-        client = Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
-        ) from None
-    with client:
-        # Submitted rather than scattered, so that it survives the loss of a worker.
-        shared = client.submit(lambda: function, pure=False)
-        threads = max(sum(client.nthreads().values()), 1)
-        yield (lambda task: client.submit(operator.call, shared, task, pure=False)), threads
+    return cluster_pool(function, address)

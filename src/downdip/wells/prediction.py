@@ -2,39 +2,35 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
-
+from downdip.learning.model_folder import CARD, Model, load_model
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, atomic_path, refuse_overwriting, write_text
-from downdip.runtime.parallel import Progress, run_tasks
+from downdip.runtime.journal import Entry, fingerprint, open_journal
+from downdip.runtime.parallel import Progress
 from downdip.wells import recipes
-from downdip.wells.estimate import Estimate
-from downdip.wells.io.field import WellBytes, WellFiles, find_wells, read_field_well
+from downdip.wells.answering import Failure, answer_task, load_task, task_key
+from downdip.wells.io.field import WellFiles, find_wells
 from downdip.wells.io.submission import Answer, Sample, Tally, find_sample, write_submission
-from downdip.wells.io.units import from_feet
-from downdip.wells.well import Well
+from downdip.wells.offsets import read_offsets
 
 AUDIT_FORMAT = 1
 _FAILURES_QUOTED = 5
-
-
-@dataclass(frozen=True)
-class Failure:
-    """A well that could not be answered, with the cause and the remedy."""
-
-    well: str
-    reason: str
+_RISKIEST_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """What ``predict`` wrote: ``rows`` lines for ``wells`` wells. ``notes`` lists every repair."""
+    """What ``predict`` wrote: ``rows`` lines for ``wells`` wells. ``notes`` lists every repair.
+
+    ``risks`` gives the RMSE in feet to expect of each well, highest first. ``resumed`` counts
+    the wells that an interrupted run had already answered.
+    """
 
     out: Path
     audit: Path
@@ -42,34 +38,35 @@ class Prediction:
     rows: int
     failures: tuple[Failure, ...]
     notes: tuple[str, ...]
+    risks: Mapping[str, float]
+    resumed: int
 
-
-@dataclass(frozen=True, eq=False)
-class _Outcome:
-    result: Answer | Failure
-    hashes: dict[str, str] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    @property
+    def riskiest(self) -> list[str]:
+        """The few wells that a person should review first."""
+        return [well for well, risk in self.risks.items() if risk > 0][:_RISKIEST_NAMED]
 
 
 @dataclass
 class _Record:
     """What is kept of each well once its answer has gone to the writer."""
 
-    wells: int = 0
+    notes: list[str]
     failures: list[Failure] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)
+    risks: dict[str, float] = field(default_factory=dict)
 
-    def answers(self, outcomes: Iterable[_Outcome]) -> Iterator[Answer]:
-        for outcome in outcomes:
-            self.notes += outcome.notes
-            self.hashes |= outcome.hashes
-            if isinstance(outcome.result, Failure):
-                self.failures.append(outcome.result)
+    def answers(self, entries: Iterable[Entry]) -> Iterator[Answer]:
+        for entry in entries:
+            facts, well = entry.facts, entry.facts["well"]
+            self.hashes |= facts["inputs"]
+            if "failure" in facts:
+                self.failures.append(Failure(well, facts["failure"]))
             else:
-                self.wells += 1
-                yield outcome.result
-        if not self.wells:
+                self.notes += facts["notes"]
+                self.risks[well] = facts["risk"]
+                yield Answer(well, **entry.arrays)
+        if not self.risks:
             reasons = [f"{f.well}: {f.reason}" for f in self.failures[:_FAILURES_QUOTED]]
             raise InputError("\n".join(["No well could be predicted.", *reasons]))
 
@@ -91,102 +88,106 @@ def predict(
     out: PathLike,
     *,
     method: str = "auto",
+    model: PathLike | Model | None = None,
+    offsets: PathLike | None = None,
     intervals: bool = False,
+    while_drilling: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Prediction:
     """Write ``id,tvt`` to ``out`` for each row of each well whose TVT_input is empty.
 
-    ``intervals`` adds ``tvt_p10,tvt_p90``. A ``sample_submission.csv`` in ``wells`` sets the
-    column names and the order. A well that fails is named in the result, and the rest are
-    written. An audit goes beside ``out``.
+    ``intervals`` adds ``tvt_p10,tvt_p90``. ``offsets`` is a folder of interpreted wells.
+    ``while_drilling`` gives each row what was known at the end of its own stand. A
+    ``sample_submission.csv`` in ``wells`` sets the column names and the order. A well that fails
+    is named in the result, and the rest are written. An audit goes beside ``out``. An
+    interrupted call resumes when it is made again.
     """
-    if method not in recipes.METHODS:
-        raise InputError(
-            f"There is no method {method!r}. Choose from {', '.join(recipes.METHODS)}."
-        )
-    files, sample, out = find_wells(wells), find_sample(Path(wells)), Path(out)
+    out, inputs = Path(out), list[Path]()
+    if not isinstance(model, Model | None):
+        inputs, model = [Path(model) / CARD], load_model(model)
+    recipes.check_model(method, model, while_drilling=while_drilling)
+    files, sample = find_wells(wells), find_sample(Path(wells))
+    offset_files = _paths([] if offsets is None else find_wells(offsets, part="train"))
     audit = out.parent / f"{out.stem}.audit.json"
-    inputs = [path for well in files for path in (well.horizontal, well.typewell)]
-    refuse_overwriting([*inputs, sample.path] if sample else inputs, [out, audit])
-    solve = partial(_solve, partial(recipes.estimate, method=method), intervals)
-    outcomes = run_tasks(solve, map(_load, files), total=len(files), jobs=jobs, progress=progress)
-    record = _Record()
-    with atomic_path(out) as scratch:
+    inputs += [*_paths(files), *offset_files, *([sample.path] if sample else [])]
+    refuse_overwriting(inputs, [out, audit])
+    index = None if offsets is None else read_offsets(offsets, jobs=jobs)
+    if index is not None and not len(index):
+        raise InputError(
+            "\n".join([f"No well in {offsets} can serve as an offset.", *index.notes[:3]])
+        )
+    settings = {
+        "method": method,
+        "model": model and {"recipe": model.recipe, "sha256": model.digest()},
+        "offsets": index and {"wells": len(index), "sha256": _joint_sha256(offset_files)},
+        "intervals": intervals,
+        "while_drilling": while_drilling,
+    }
+    estimate = partial(
+        recipes.estimate, method=method, model=model, offsets=index, while_drilling=while_drilling
+    )
+    record = _Record(list(index.notes if index else ()))
+    with (
+        open_journal(out.parent / f".{out.name}.journal", settings) as journal,
+        atomic_path(out) as scratch,
+    ):
+        entries = journal.run(
+            partial(answer_task, estimate, intervals),
+            map(load_task, files),
+            key=task_key,
+            total=len(files),
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
         extra_names = ("tvt_p10", "tvt_p90") if intervals else ()
-        tally = write_submission(scratch, record.answers(outcomes), extra_names, sample)
+        tally = write_submission(scratch, record.answers(entries), extra_names, sample)
         if sample:
             record.compare(sample, tally)
-        output = {"file": out.name, "sha256": _sha256(scratch), "rows": tally.rows}
-        write_text(audit, _audit(record, method, output, tally if sample else None))
-    failures, notes = tuple(record.failures), tuple(record.notes)
-    return Prediction(out, audit, record.wells, tally.rows, failures, notes)
-
-
-def _load(files: WellFiles) -> WellBytes | Failure:
-    try:
-        return files.load()
-    except InputError as error:
-        return Failure(files.name, str(error))
-
-
-def _solve(
-    estimate: Callable[[Well], Estimate], intervals: bool, task: WellBytes | Failure
-) -> _Outcome:
-    if isinstance(task, Failure):
-        return _Outcome(task)
-    sources = (task.horizontal, task.typewell)
-    hashes = {source.name: hashlib.sha256(source.data).hexdigest() for source in sources}
-    try:
-        answer, notes = _answer(estimate, intervals, task)
-    except InputError as error:
-        return _Outcome(Failure(task.name, str(error)), hashes)
-    except Exception as error:  # Not even a fault of ours on one well may stop the others.
-        reason = f"downdip failed on this well ({error!r}). Please report it."
-        return _Outcome(Failure(task.name, reason), hashes)
-    return _Outcome(answer, hashes, tuple(notes))
-
-
-def _answer(
-    estimate: Callable[[Well], Estimate], intervals: bool, task: WellBytes
-) -> tuple[Answer, Sequence[str]]:
-    parsed = read_field_well(task)
-    well, notes = parsed.well, list(parsed.notes)
-    if not well.heel_rows:
-        raise InputError(
-            f"{task.horizontal.name}: TVT_input is empty on the shallowest row, so there is no "
-            "start to track from. Fill it in for the heel, or use `downdip steer` to tie in."
+        result = Prediction(
+            out,
+            audit,
+            wells=len(record.risks),
+            rows=tally.rows,
+            failures=tuple(record.failures),
+            notes=tuple(record.notes),
+            risks=dict(sorted(record.risks.items(), key=lambda risk: -risk[1])),
+            resumed=journal.resumed,
         )
-    asked = np.isnan(well.known_tvt)
-    columns = [well.known_tvt] * 3
-    if asked.any():
-        found = estimate(well)
-        columns = [found.tvt, found.p10, found.p90]
-        notes += [f"{well.name}: {note}" for note in found.notes]
-    else:
-        notes.append(f"{well.name}: TVT_input is filled on every row, so nothing is predicted.")
-    values = from_feet(np.column_stack(columns[: 3 if intervals else 1]), parsed.unit)
-    if not np.isfinite(values).all():
-        raise FloatingPointError("the estimate is not finite")
-    return Answer(well.name, values[parsed.rows], asked[parsed.rows]), notes
+        checks = {
+            "output": {"file": out.name, "sha256": _sha256(scratch), "rows": tally.rows},
+            # A well with any other value is a failure and is not written.
+            "all_finite": True,
+            "matches_sample": sample and not (tally.unanswered or tally.beyond_sample),
+        }
+        write_text(audit, _audit(result, settings | checks, record.hashes))
+    return result
 
 
-def _audit(record: _Record, method: str, output: dict[str, object], tally: Tally | None) -> str:
-    matches = None if tally is None else not (tally.unanswered or tally.beyond_sample)
+def _paths(wells: Iterable[WellFiles]) -> list[Path]:
+    return [path for well in wells for path in (well.horizontal, well.typewell)]
+
+
+def _audit(result: Prediction, run: Mapping[str, object], hashes: Mapping[str, str]) -> str:
     audit = {
         "format": AUDIT_FORMAT,
         "downdip": version("downdip"),
-        "method": method,
-        "output": output,
-        "wells": record.wells,
-        # A well with any other value is a failure and is not written.
-        "all_finite": True,
-        "matches_sample": matches,
-        "failures": [asdict(failure) for failure in record.failures],
-        "notes": record.notes,
-        "inputs": record.hashes,
+        **run,
+        "wells": result.wells,
+        "riskiest": result.riskiest,
+        "failures": [asdict(failure) for failure in result.failures],
+        "notes": result.notes,
+        "risk_ft": result.risks,
+        "inputs": hashes,
     }
     return json.dumps(audit, indent=2) + "\n"
+
+
+def _joint_sha256(paths: Iterable[Path]) -> str:
+    """Of the files' names and contents, wherever their folder is."""
+    return fingerprint({path.name: _sha256(path) for path in paths if path.is_file()})
 
 
 def _sha256(path: Path) -> str:
