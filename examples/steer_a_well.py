@@ -24,7 +24,7 @@ print(result.summary.headline)
 for path in result.summary.alternatives:
     print(f"  {path.probability:.0%}: a path that ends at TVT {path.last_tvt:,.1f}")
 
-# Suppose that cuttings put the hole on the deep side of the band, 200 ft before the end.
-controls = Controls([Pin(last.md - 200, last.tvt_p90, "cuttings"), NoFaults(from_md=last.md - 900)])
+# Suppose that cuttings put the last sample deep in its band, and that seismic shows no fault.
+controls = Controls([Pin(last.md, last.tvt_p90, "cuttings"), NoFaults(from_md=last.md - 900)])
 pinned = downdip.steer(*files, folder / "pinned", controls=controls, **options)
 print(pinned.summary.headline)
