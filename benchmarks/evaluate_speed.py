@@ -18,13 +18,13 @@ import psutil
 
 from downdip.wells.simulation.dataset import simulate
 
+COMMAND = "from downdip.cli.evaluate import evaluate; evaluate()"
+
 
 def measure(arguments):
     """The wall seconds, CPU seconds and peak bytes of one command."""
     started, peak, cpu = time.perf_counter(), 0, {}
-    command = psutil.Popen(
-        [sys.executable, "-c", "from downdip.cli import main; main()", *arguments]
-    )
+    command = psutil.Popen([sys.executable, "-c", COMMAND, *arguments])
     while command.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [command, *command.children(recursive=True)]
@@ -47,7 +47,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         field = given.field or simulate(Path(scratch, "field"), wells=given.wells).out
         options = [f"--out={Path(scratch, 'out')}", f"--jobs={given.jobs}", *methods]
-        wall, cpu, peak = measure(["evaluate", str(field), *options])
+        wall, cpu, peak = measure([str(field), *options])
     print(f"{wall:.1f} s on {given.jobs} cores, {cpu:.1f} s of CPU, {peak / 1e9:.2f} GB")
 
 

@@ -9,7 +9,7 @@ import click
 from downdip.cli.console import INPUT_FOLDER, OUTPUT_FOLDER, SOME_FAILED, jobs_option, progress_bar
 
 if TYPE_CHECKING:
-    from downdip.wells.prediction import Failure
+    from downdip.wells.answering import Failure
 
 _NOTES_SHOWN = 10
 effort_option = click.option(

@@ -13,11 +13,11 @@ from downdip.runtime.files import PathLike
 from downdip.runtime.journal import fingerprint
 from downdip.runtime.parallel import Progress
 from downdip.wells import recipes
+from downdip.wells.answering import Failure
 from downdip.wells.io.field import WellFiles, find_wells
 from downdip.wells.method import FitOptions
-from downdip.wells.prediction import Failure
 from downdip.wells.validation import fingerprints
-from downdip.wells.validation.labelled import Labelled, read_each, sift
+from downdip.wells.validation.labelled import Labelled, naming, read_each, sift
 from downdip.wells.validation.profiles import Profile, profile_of, wellbores_of
 from downdip.wells.well import InterpretedWell
 
@@ -111,7 +111,8 @@ def fit_files(files: Sequence[WellFiles], method: str, options: FitOptions) -> F
     if options.work:
         (work := options.work / key[:16]).mkdir(parents=True, exist_ok=True)
         options = replace(options, work=work)
-    model = find_fit(method)(list(distinct.values()), options)
+    with naming(failures):
+        model = find_fit(method)(list(distinct.values()), options)
     card = {
         **model.data,
         "wellbores": len(distinct),

@@ -163,6 +163,8 @@ def test_wells_without_truth_are_named(wells, write, run, tmp_path):
     result = CliRunner().invoke(command, arguments)
     assert result.exit_code == 1
     assert "Failed: w01" in result.output and "2 held-out wells" in result.output
+    with pytest.raises(InputError, match=r"Too few wells.*\nWells not read: 1.\nw01"):
+        run(folder, folds=3)
     for name in ("w00", "w02"):
         edit(folder / f"{name}{HORIZONTAL}", lambda table: table.drop(columns="TVT"))
     with pytest.raises(InputError, match="There is no TVT column"):
@@ -234,3 +236,13 @@ def test_candidates(parrot, given, model, chosen):
 def test_a_model_that_nothing_would_use_is_refused():
     with pytest.raises(InputError, match="No method would use --model"):
         choose_candidates(["flat"], Model("grid"))
+
+
+def test_wells_with_no_toe_gr_or_one_row_to_find_are_scored(wells, write, take, run):
+    blind = take(wells[0], slice(None), gr=wells[0].well.gr + 0 * wells[0].well.known_tvt)
+    stubs = [take(each, slice(each.well.heel_rows + 1)) for each in wells[1:3]]
+    for name, odd in (("blind", [blind, stubs[0]]), ("stubs", stubs)):
+        found = run(write(odd, name), "grid+offsets", "flat", worst=2)
+        assert (len(found.results.wells), found.failures) == (2, ())
+        assert set(found.results.coherence["toe"]) == {None}
+        assert len(list(found.page.parent.glob("worst/*.html"))) == 2

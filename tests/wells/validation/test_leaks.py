@@ -101,7 +101,7 @@ def test_a_model_is_never_scored_on_its_own_wells(wells, write, copies, parrot, 
     training, model = write(wells[:4], "training"), tmp_path / "model"
     fit(training, model, method="parrot", jobs=1)
     options = {"methods": ["parrot"], "model": model, "folds": 2}
-    with pytest.raises(InputError, match=r"fitted on all of these wells.*parrot\+fit"):
+    with pytest.raises(InputError, match=r"fitted on all of the wells.*parrot\+fit"):
         held_out(training, **options)
     for number, copy in enumerate(copies(wells[0])):
         scored = held_out(write([copy, *wells[4:7]], f"mixed{number}"), **options)

@@ -1,28 +1,28 @@
 """Score methods on interpreted wells, each held out from all that is learned."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from downdip.learning.model_folder import load_model
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting, write_text
-from downdip.runtime.journal import Entry, fingerprint, open_journal
+from downdip.runtime.journal import Entry, open_journal
 from downdip.runtime.parallel import Progress
+from downdip.wells.answering import Failure, load_task, task_key
 from downdip.wells.fitting import check_training, checkpoints
-from downdip.wells.io.field import WellBytes, WellFiles, find_wells
+from downdip.wells.io.field import WellFiles, find_wells
 from downdip.wells.method import FitOptions
 from downdip.wells.offsets import read_offsets
-from downdip.wells.prediction import Failure
 from downdip.wells.simulation.dataset import MANIFEST
 from downdip.wells.validation import pages
 from downdip.wells.validation.candidates import Candidate, choose_candidates
-from downdip.wells.validation.labelled import load_well, read_each, sift
+from downdip.wells.validation.labelled import naming, read_each, sift
 from downdip.wells.validation.ledger import append_line, ledger_line, read_ledger, summarise_run
 from downdip.wells.validation.lessons import learn_by_fold
 from downdip.wells.validation.profiles import profile_of
@@ -74,10 +74,11 @@ def evaluate(
     _refuse_clashes(files.values(), out, ledger)
     earlier = read_ledger(ledger)
 
-    read = partial(read_each, jobs=jobs, scheduler=scheduler, progress=progress)
+    where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
     describe = partial(profile_of, hardness=split == "hard")
-    profiles, unread = sift(read(describe, list(files.values())), "read for scoring")
-    roster = draw_roster(profiles, splitter, folds=folds, seed=seed, model=given)
+    profiles, unread = sift(read_each(describe, list(files.values()), **where), "read for scoring")
+    with naming(unread):
+        roster = draw_roster(profiles, splitter, folds=folds, seed=seed, model=given)
     offsets = read_offsets(wells, jobs=jobs) if any(each.offsets for each in candidates) else None
     simulated = (next(iter(files.values())).horizontal.parent / MANIFEST).exists()
 
@@ -88,8 +89,11 @@ def evaluate(
         trial = Trial(candidates, roster.fold_of, lessons, given, while_drilling)
         models = {each.name: [m.digest() for m in trial.models(each)] for each in candidates}
         setup = Setup(split, len(lessons), seed, effort, while_drilling, roster.sha256, models)
-        with _scoring(trial, setup, files, work, jobs, scheduler, progress) as scored:
-            entries, unscored, resumed = scored
+        settings = [asdict(setup), list(models), roster.fold_of]
+        with open_journal(work / "scores.sqlite", settings) as journal:
+            tasks = (load_task(files[name]) for name in roster.fold_of)
+            scored = journal.run(trial, tasks, key=task_key, total=len(roster.fold_of), **where)
+            entries, unscored = sift(map(_entry_or_failure, scored), "scored")
             results = gather(entries, roster, seed)
             evaluation = Evaluation(
                 page=out / pages.PAGE,
@@ -98,51 +102,17 @@ def evaluate(
                 results=results,
                 failures=tuple(sorted(unread + unscored, key=attrgetter("well"))),
                 notes=_notes(roster, trial, entries),
-                resumed=resumed,
+                resumed=journal.resumed,
             )
             report = partial(well_report, trial, results.ranking[0], simulated)
-            reports = list(read(report, [files[well.name] for well in results.worst(worst)]))
+            reviewed = [files[well.name] for well in results.worst(worst)]
+            reports = list(read_each(report, reviewed, **where))
             line = ledger_line(setup, results)
             runs = [*earlier, summarise_run(line)]
             pages.write_pages(evaluation, reports, runs, simulated=simulated)
             write_text(out / NUMBERS, _as_json(evaluation))
             append_line(ledger, line)
     return evaluation
-
-
-@contextmanager
-def _scoring(
-    trial: Trial,
-    setup: Setup,
-    files: Mapping[str, WellFiles],
-    work: Path,
-    jobs: int | None,
-    scheduler: str | None,
-    progress: Progress | None,
-) -> Iterator[tuple[list[Entry], list[Failure], int]]:
-    """Yield the scored wells, the failures and the number resumed. All are kept until the end."""
-    names = [each.name for each in trial.candidates]
-    with open_journal(work / "scores.sqlite", [asdict(setup), names, trial.fold_of]) as journal:
-        entries = journal.run(
-            trial,
-            (load_well(files[name]) for name in trial.fold_of),
-            key=_task_key,
-            total=len(trial.fold_of),
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
-        outcomes = list(map(_entry_or_failure, entries))
-        if any(isinstance(each, Entry) for each in outcomes):
-            yield (*sift(outcomes, "scored"), journal.resumed)
-    # Refused only once the journal is gone, so that the next run tries these wells again.
-    sift(outcomes, "scored")
-
-
-def _task_key(task: WellBytes | Failure) -> str:
-    if isinstance(task, Failure):
-        return repr(task)
-    return fingerprint(task.name, task.horizontal.data, task.typewell.data)
 
 
 def _refuse_clashes(files: Iterable[WellFiles], out: Path, ledger: Path) -> None:

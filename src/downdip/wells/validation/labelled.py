@@ -1,6 +1,7 @@
 """Read a folder of interpreted wells for scoring or fitting, on workers that may have no disk."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
@@ -10,12 +11,12 @@ import numpy as np
 from downdip.runtime.errors import InputError
 from downdip.runtime.journal import fingerprint
 from downdip.runtime.parallel import Progress, run_tasks
+from downdip.wells.answering import Failure, load_task
 from downdip.wells.io.depths import Units, unit_of
 from downdip.wells.io.field import WellBytes, WellFiles
 from downdip.wells.io.field_tables import parse_interpreted
 from downdip.wells.io.log import log_table
 from downdip.wells.io.units import answer_unit
-from downdip.wells.prediction import Failure
 from downdip.wells.well import InterpretedWell
 
 Result = TypeVar("Result")
@@ -53,14 +54,6 @@ def read_labelled(files: WellBytes) -> Labelled:
     return Labelled(truth, unit, fingerprint(files.horizontal.data, files.typewell.data), (*notes,))
 
 
-def load_well(files: WellFiles) -> WellBytes | Failure:
-    """The bytes of a well's files, or why they cannot be had."""
-    try:
-        return files.load()
-    except InputError as error:
-        return Failure(files.name, str(error))
-
-
 def attempt(function: Callable[[Labelled], Result], task: WellBytes | Failure) -> Result | Failure:
     """Read a well and call ``function`` on it. One well's failure never stops the others."""
     if isinstance(task, Failure):
@@ -82,7 +75,7 @@ def read_each(
     progress: Progress | None = None,
 ) -> Iterator[Result | Failure]:
     """Yield what ``function`` makes of each well, in order."""
-    task, loaded = partial(attempt, function), map(load_well, files)
+    task, loaded = partial(attempt, function), map(load_task, files)
     return run_tasks(
         task, loaded, total=len(files), jobs=jobs, scheduler=scheduler, progress=progress
     )
@@ -93,9 +86,23 @@ def sift(results: Iterable[Result | Failure], verb: str) -> tuple[list[Result], 
     found = list(results)
     failures = [each for each in found if isinstance(each, Failure)]
     if len(failures) == len(found):
-        reasons = [f"{each.well}: {each.reason}" for each in failures[:_FAILURES_QUOTED]]
-        raise InputError("\n".join([f"No well could be {verb}.", *reasons]))
+        raise InputError(_quoting(f"No well could be {verb}.", failures))
     return [each for each in found if not isinstance(each, Failure)], failures
+
+
+@contextmanager
+def naming(unread: Sequence[Failure]) -> Iterator[None]:
+    """Add the unread wells to a refusal, as they may be why the rest are too few."""
+    try:
+        yield
+    except InputError as error:
+        if not unread:
+            raise
+        raise InputError(_quoting(f"{error}\nWells not read: {len(unread):,}.", unread)) from None
+
+
+def _quoting(message: str, failures: Sequence[Failure]) -> str:
+    return "\n".join([message, *(f"{f.well}: {f.reason}" for f in failures[:_FAILURES_QUOTED])])
 
 
 def _tied_at_landing(truth: InterpretedWell) -> InterpretedWell:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import jinja2
 
 from downdip.runtime.files import write_text
+from downdip.wells.answering import Failure
 from downdip.wells.io.units import from_feet
-from downdip.wells.prediction import Failure
 from downdip.wells.validation import paired, scores
 from downdip.wells.validation.ledger import Run
 from downdip.wells.validation.plots import figure, prepare_panels

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from downdip.runtime.journal import Entry, fingerprint
-from downdip.wells.prediction import Failure
+from downdip.wells.answering import Failure
 from downdip.wells.validation import paired
 from downdip.wells.validation.ceilings import WAVELENGTHS, coherence
 from downdip.wells.validation.roster import Roster

@@ -9,9 +9,9 @@ from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
 from downdip.runtime.journal import Entry, fingerprint
 from downdip.wells import recipes
+from downdip.wells.answering import Failure
 from downdip.wells.estimate import Estimate
 from downdip.wells.io.field import WellBytes
-from downdip.wells.prediction import Failure
 from downdip.wells.trackers.flat import track_flat
 from downdip.wells.validation.candidates import Candidate
 from downdip.wells.validation.ceilings import gr_spectra, oracle_rmse
@@ -58,7 +58,9 @@ class Trial:
     def __call__(self, task: WellBytes | Failure) -> Entry:
         """One well's scores, or its ``failure``. If one candidate fails, none is scored."""
         result = attempt(self._score, task)
-        return Entry({"failure": asdict(result)}) if isinstance(result, Failure) else result
+        if isinstance(result, Failure):
+            return Entry({"failure": asdict(result)}, kept=False)
+        return result
 
     def _score(self, labelled: Labelled) -> Entry:
         truth, well = labelled.truth, labelled.truth.well
