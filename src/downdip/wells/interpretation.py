@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from downdip.wells.drilling.outlook import Outlook
 from downdip.wells.estimate import Estimate, Neighbour
 from downdip.wells.io.units import from_feet
 from downdip.wells.well import Floats, Well
@@ -85,7 +86,8 @@ class Interpretation:
     """One steered well, in feet, from the first row that could be tied to the last sample.
 
     ``true_tvt`` is given for a simulated well only. ``notes`` holds every repair and warning.
-    ``measured_gr`` is the log as it was given, if the controls changed the well's.
+    ``measured_gr`` is the log as it was given, if the controls changed the well's. A well that
+    is being drilled has an ``outlook``, and ``missing`` names the deliveries that it goes without.
     """
 
     well: Well
@@ -100,3 +102,5 @@ class Interpretation:
     controls: tuple[Control, ...] = ()
     plan: Plan | None = None
     measured_gr: Floats | None = None
+    outlook: Outlook | None = None
+    missing: tuple[str, ...] = ()

@@ -35,7 +35,7 @@ class _Beds:
         shown = slice(bit + round(AHEAD / STEP) + 1)
         bands = (surface.mean(), surface.quantile(0.1), surface.quantile(0.9))
         tvt, p10, p90 = ((values - z)[shown] for values in bands)
-        path = Projection(inclination, z[shown], tvt, p10, p90, None, None)
+        path = Projection(inclination, approach.z - z[shown], tvt, p10, p90, None, None)
         if target is None:
             return path
         inside = surface.chance_between(target.top + z, target.base + z)[shown][bit:].clip(0, 1)
@@ -75,4 +75,4 @@ def look_ahead(
     if target is not None and abs(at_bit - dip) < _STILL_IN_CURVE:
         best = best_inclination(beds.surface, approach, target, rig.dogleg)
         advised = beds.project(approach, best, target)
-    return Outlook(beds.surface.md[: len(held.z)], bit, dip, rig, held, advised)
+    return Outlook(beds.surface.md[: len(held.tvt)], bit, dip, rig, held, advised)

@@ -8,6 +8,7 @@ from downdip.wells.drilling.stands import STAND, Stand, joined
 from downdip.wells.guidance import Guidance, SurfacePrior
 from downdip.wells.offsets import Offsets
 from downdip.wells.reference.calibration import Reference, build_reference
+from downdip.wells.reference.tie_curve import take_rows
 from downdip.wells.structure.route import project
 from downdip.wells.trackers._evidence_kernels import Emission
 from downdip.wells.trackers.lattice import build_emission
@@ -38,20 +39,26 @@ class Context:
 
 
 def build_context(
-    logged: Well, path: Well, settings: GridSettings, offsets: Offsets | None
+    heel: Well, recent: Well, settings: GridSettings, offsets: Offsets | None
 ) -> Context:
-    """``logged`` is the heel and the latest rows. ``path`` is the heel and a row of each stand."""
-    guidance = Guidance()
+    """From the heel and the ``recent`` rows alone, so that the cost does not grow with the well."""
+    toe = take_rows(recent, slice(int(np.searchsorted(recent.md, heel.md[-1], "right")), None))
+    logged = joined(heel, replace(toe, known_tvt=np.full(len(toe.md), np.nan)))
+    guidance, md = Guidance(), logged.md
     if offsets is not None:
-        md = logged.md[-1] + _AHEAD
-        places = project(logged, np.full(len(md), logged.md[-1]), md)
-        ahead = Stand(md, places.real, places.imag, np.full(len(md), logged.z[-1]), md * np.nan)
-        path = joined(path, ahead.as_rows_of(path))
-        guidance = offsets.guide(path, causal=True)
+        guidance, md = _guide(logged, max(recent.md[0] - heel.md[-1] - 1, 0), offsets)
     reference = build_reference(logged, settings, guidance.log)
-    return Context(reference, build_emission(reference, settings), guidance, path.md)
+    return Context(reference, build_emission(reference, settings), guidance, md)
 
 
-def without_pins(rows: Well) -> Well:
-    """The same rows with no TVT known, so that none can pass for a part of the heel."""
-    return replace(rows, known_tvt=np.full(len(rows.md), np.nan))
+def _guide(logged: Well, skipped: float, offsets: Offsets) -> tuple[Guidance, Floats]:
+    """Ask about the hole as it would run straight on, with the ``skipped`` feet taken out."""
+    md = logged.md[-1] + _AHEAD
+    places = project(logged, np.full(len(md), logged.md[-1]), md)
+    ahead = Stand(md, places.real, places.imag, np.full(len(md), logged.z[-1]), md * np.nan)
+    path = joined(logged, ahead.as_rows_of(logged))
+    shortened = replace(path, md=path.md - skipped * np.isnan(path.known_tvt))
+    guidance = offsets.guide(shortened, causal=True)
+    if guidance.log is not None:
+        guidance = replace(guidance, log=replace(guidance.log, md=guidance.log.md + skipped))
+    return guidance, path.md

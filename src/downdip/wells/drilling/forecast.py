@@ -6,14 +6,14 @@ import numpy as np
 
 from downdip.runtime.errors import InputError
 from downdip.wells.drilling.live import LiveWell, continued
-from downdip.wells.drilling.readout import last_dip, model_error, smooth_last
+from downdip.wells.drilling.readout import last_dip, smooth_last
 from downdip.wells.drilling.settings import without_steering
 from downdip.wells.drilling.stands import Stand
 from downdip.wells.estimate import Estimate, Posterior
 from downdip.wells.trackers import _lattice_kernels as kernels
 from downdip.wells.trackers._evidence_kernels import CELL, CELLS
 from downdip.wells.trackers._lattice_kernels import Sweep
-from downdip.wells.trackers.columns import describe_columns
+from downdip.wells.trackers.columns import Columns, describe_columns
 from downdip.wells.trackers.lattice import Lattice, empty_sweep
 from downdip.wells.well import Floats
 
@@ -25,8 +25,8 @@ _PATHS = 400
 class Forecast:
     """The ``surface`` (TVT + Z) at each column, and whole ``paths`` of it (paths by columns).
 
-    Neither holds ``error``, the spread of what the model leaves out. ``dip`` is the mean at the last
-    sample.
+    Neither holds ``error``, the spread of what the model leaves out. ``dip`` is the mean at
+    the last sample.
     """
 
     surface: Posterior
@@ -67,7 +67,10 @@ def forecast_surface(live: LiveWell, md: Floats, estimate: Estimate | None = Non
         crew_dip=trend * level,
         target=(sweep.first_tvt[0] + CELL * CELLS / 2) * level,
     )
-    columns = live.constrain(columns) if live.constrain else columns
+    if live.constrain:
+        # The column before shows where these begin, so that no forced fault is met twice.
+        both = zip(front.columns, columns, strict=True)
+        columns = live.constrain(Columns(*(np.concatenate([old[-1:], new]) for old, new in both)))
     kernels.forward(columns, live.context.emission, live.moves, sweep)
     return _read(
         smooth_last(columns, live.moves, sweep, len(md)), live, last_dip(front), estimate is None
@@ -79,7 +82,7 @@ def _read(lattice: Lattice, live: LiveWell, dip: float, uncalibrated: bool) -> F
     return Forecast(
         surface=replace(posterior, first_tvt=posterior.first_tvt + z),
         paths=lattice.draw_paths(_PATHS) + z,
-        error=model_error(posterior, live.known_md, live.settings) * uncalibrated,
+        error=live.model_error.spread(posterior) * uncalibrated,
         dip=dip,
     )
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
-from downdip.wells.drilling.context import RENEWAL, build_context, without_pins
+from downdip.wells.drilling.context import RENEWAL, build_context
 from downdip.wells.drilling.course import Course, Reading, read_course
-from downdip.wells.drilling.readout import join_estimates, read_stand, smooth_last
+from downdip.wells.drilling.readout import ModelError, join_estimates, read_stand, smooth_last
 from downdip.wells.drilling.settings import LiveSettings, without_steering
 from downdip.wells.drilling.stands import COLUMN, Stand, count_of, joined, split_stands
 from downdip.wells.estimate import Estimate
@@ -24,7 +24,7 @@ from downdip.wells.well import Well
 
 _OPEN_COLUMNS = 21
 """How far back each update thinks again, because a crew answers a change of dip late."""
-_KEPT_FEET = 2000.0
+_KEPT_FEET = 2300.0
 _FIRST_RENEWAL = 4
 _BIASES = 3
 
@@ -74,11 +74,13 @@ class LiveWell:
         self.recent = _last_rows(heel)
         self.front: Lattice | None = None
         self._pass: Pass | None = None
-        self._heel, self._path, self._offsets = heel, heel, offsets
+        self._heel, self._offsets = heel, offsets
         self._course = Course.at_heel(heel, self.settings)
         self._settled: Sweep | None = None
         self._settled_columns, self._stand, self._renewal = 0, 1, _FIRST_RENEWAL
-        self.known_md = self._start = float(heel.md[-1])
+        self._start = float(heel.md[-1])
+        mismatch = self.context.reference.typical_mismatch / self.grid.usual_mismatch
+        self.model_error = ModelError.of(mismatch, self.settings, self._start)
 
     def update(self, stand: Stand) -> Estimate:
         """Take new hole, and return the estimate of its rows, each as known when its stand ends."""
@@ -96,8 +98,8 @@ class LiveWell:
         count = max(int((run.columns.md > before).sum()), 1)
         self.front = smooth_last(run.columns, self.moves, run.sweep, count)
         if (pins := rows.md[np.isfinite(rows.known_tvt)]).size:
-            self.known_md = float(pins[-1])
-        found = read_stand(rows, self.front, self.known_md, self.settings)
+            self.model_error = replace(self.model_error, known_md=float(pins[-1]))
+        found = read_stand(rows, self.front, self.model_error)
         return replace(found, predicted_gr=self.context.reference.predict(rows.md, found.tvt))
 
     def _forward(self) -> Pass:
@@ -146,13 +148,9 @@ class LiveWell:
             self._settled = Sweep(*(values[: count + 1] for values in run.sweep))
             self._settled_columns += count
             self._course = run.reading.after(count - 1)
-        well = self.recent = _last_rows(self.recent)
-        if self._offsets is not None:
-            self._path = joined(self._path, without_pins(take_rows(well, slice(-1, None))))
+        self.recent = _last_rows(self.recent)
         if stand >= self._renewal:
-            toe = slice(int(np.searchsorted(well.md, self._start, "right")), None)
-            logged = joined(self._heel, without_pins(take_rows(well, toe)))
-            self.context = build_context(logged, self._path, self.grid, self._offsets)
+            self.context = build_context(self._heel, self.recent, self.grid, self._offsets)
             self._renewal = stand + RENEWAL
 
 

@@ -4,12 +4,18 @@ import math
 from dataclasses import dataclass
 
 from downdip.runtime.errors import InputError
+from downdip.wells.io.units import from_feet, to_feet
 from downdip.wells.well import Floats
 
 AHEAD = 300.0
 """How far past the bit the projection reaches."""
 LONGEST_BIT_OFFSET = 1000.0
 SHARPEST_DOGLEG = 30.0
+
+
+def dogleg_length(unit: str) -> float:
+    """The feet of hole over which people who work in this unit state a dogleg."""
+    return to_feet(30.0, "m") if unit == "m" else 100.0
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Rig:
         if not 0 <= self.bit_offset <= LONGEST_BIT_OFFSET:
             raise InputError(
                 "--bit-offset is the distance from the GR sensor to the bit. Give one from 0 to "
-                f"{LONGEST_BIT_OFFSET:,.0f} ft ({LONGEST_BIT_OFFSET * 0.3048:.0f} m)."
+                f"{LONGEST_BIT_OFFSET:,.0f} ft ({from_feet(LONGEST_BIT_OFFSET, 'm'):.0f} m)."
             )
         if not 0 < self.dogleg <= SHARPEST_DOGLEG:
             raise InputError(
@@ -44,13 +50,13 @@ class Rig:
 class Projection:
     """One way to drill on: turn to ``inclination`` (degrees) over the next stand, and hold it.
 
-    The arrays follow ``Outlook.md``. ``in_zone`` is the expected share of the hole past the bit
-    that lies in the target, and ``chance_of_leaving`` the chance that any of it lies outside.
-    Both are None without a target.
+    The arrays follow ``Outlook.md``, and ``descent`` is the TVD gained since the last sample.
+    ``in_zone`` is the expected share of the hole past the bit that lies in the target, and
+    ``chance_of_leaving`` the chance that any of it lies outside. Both are None without a target.
     """
 
     inclination: float
-    z: Floats
+    descent: Floats
     tvt: Floats
     p10: Floats
     p90: Floats

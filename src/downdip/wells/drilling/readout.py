@@ -1,7 +1,7 @@
 """From the filter's last columns to an estimate of the newest rows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from downdip.wells.trackers.readout import blurred
 from downdip.wells.well import Floats, Well
 
 _BLUR_LENGTH = 200.0
+_MOST_BLUR = 2.5
 _ROWS = ("tvt", "p10", "p50", "p90", "predicted_gr")
 
 
@@ -37,16 +38,30 @@ def last_dip(lattice: Lattice) -> float:
     return float(lattice.columns.trend[-1] + lattice.sweep.belief[-1].sum(axis=(0, 2)) @ DIPS)
 
 
-def model_error(posterior: Posterior, known_md: float, live: LiveSettings) -> Floats:
-    """The spread of the depth errors that the model leaves out. It vanishes at a known TVT."""
-    spread = (posterior.quantile(0.9) - posterior.quantile(0.1)) / 2
-    width = np.hypot(live.blur, live.blur_share * spread)
-    return width * -np.expm1(-np.abs(posterior.md - known_md) / _BLUR_LENGTH)
+@dataclass(frozen=True)
+class ModelError:
+    """The depth errors that the model leaves out: some ``feet``, and a ``share`` of the band."""
+
+    feet: float
+    share: float
+    known_md: float
+
+    @classmethod
+    def of(cls, mismatch: float, live: LiveSettings, known_md: float) -> "ModelError":
+        """Where beds differ in GR from the typewell's (1 is usual), they differ in depth too."""
+        scale = min(mismatch**2, _MOST_BLUR)
+        return cls(scale * live.blur, scale * live.blur_share, known_md)
+
+    def spread(self, posterior: Posterior) -> Floats:
+        """In each column. It vanishes at the last known TVT."""
+        band = (posterior.quantile(0.9) - posterior.quantile(0.1)) / 2
+        known = np.exp(-np.abs(posterior.md - self.known_md) / _BLUR_LENGTH)
+        return np.hypot(self.feet, self.share * band) * (1 - known)
 
 
-def read_stand(rows: Well, lattice: Lattice, known_md: float, live: LiveSettings) -> Estimate:
+def read_stand(rows: Well, lattice: Lattice, error: ModelError) -> Estimate:
     """The estimate of ``rows``, from the columns that they lie in."""
-    posterior = blurred(lattice.posterior, model_error(lattice.posterior, known_md, live))
+    posterior = blurred(lattice.posterior, error.spread(lattice.posterior))
     z, dip = lattice.columns.z, last_dip(lattice)
     pinned = np.isfinite(rows.known_tvt)
     beyond = dip * (rows.md - np.clip(rows.md, posterior.md[0], posterior.md[-1]))

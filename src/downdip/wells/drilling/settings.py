@@ -9,21 +9,22 @@ from downdip.wells.trackers.settings import GridSettings
 class LiveSettings:
     """Lengths are in feet. The defaults were tuned on the simulator's ``mixed`` preset."""
 
-    trend_memory: float = 3000.0
+    trend_memory: float = 4100.0
     """The hole over which the trend forgets a slope."""
-    heel_worth: float = 500.0
+    heel_worth: float = 650.0
     """The hole whose slope says as much of the trend as the heel's own dip does."""
-    blur: float = 1.0
-    blur_share: float = 0.2
+    blur: float = 0.7
+    blur_share: float = 0.1
+    """The blurs were chosen for the band to hold about 80% in each of three presets."""
     # Factors on the grid tracker's settings of the same names, so that a fitted model carries over
-    crew_weight: float = 1.0
-    crew_lag: float = 1.0
-    target_weight: float = 1.0
-    target_spread: float = 1.0
-    dip_spread: float = 1.0
-    kink_chance: float = 1.0
-    fault_chance: float = 1.0
-    misfit_scale: float = 1.0
+    crew_weight: float = 0.63
+    crew_lag: float = 1.17
+    target_weight: float = 1.17
+    target_spread: float = 1.23
+    dip_spread: float = 1.46
+    kink_chance: float = 0.55
+    fault_chance: float = 0.59
+    misfit_scale: float = 0.9
 
     def applied_to(self, grid: GridSettings) -> GridSettings:
         """The grid tracker's settings for use while drilling."""

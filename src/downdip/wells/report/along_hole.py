@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from downdip.wells.estimate import Posterior
+from downdip.wells.report.ahead import ahead_marks
 from downdip.wells.report.control_marks import control_marks, plan_marks
 from downdip.wells.report.frame import Frame, level_marks, shortened, top_names
 from downdip.wells.report.marks import (
@@ -66,6 +67,8 @@ def section_panel(frame: Frame) -> Panel:
     lateral, md = frame.lateral, frame.md
     surface, tvd = frame.thin(lateral.surface), frame.thin(lateral.tvd)
     landed = surface[frame.landed]
+    if outlook := lateral.interpretation.outlook:
+        landed = np.r_[landed, outlook.held.tvt - tvd[-1] - outlook.held.descent]
     bottom, top = frame.deepest - landed.min(), frame.shallowest - landed.max()
     axis = Axis("TVD", lateral.header.unit, float(bottom), float(top))
     marks: list[Mark] = [_beds(frame, axis)]
@@ -78,6 +81,7 @@ def section_panel(frame: Frame) -> Panel:
     marks += _position_marks(frame, name, lambda tvt: tvd - (tvt - level))
     marks += _fault_marks(frame, axis, named=True)
     marks += plan_marks(frame)
+    marks += ahead_marks(frame, in_section=True)
     marks += [Line(md, tvd, INK, "Well", width=2.4), Dots(md[-1:], tvd[-1:], INK)]
     marks += control_marks(frame, axis, ("fault",))
     marks += _bed_names(frame, axis)
@@ -93,6 +97,7 @@ def tvt_panel(frame: Frame) -> Panel:
     marks += level_marks(lateral, x)
     marks += _position_marks(frame, "Mean", lambda tvt: tvt)
     marks += _fault_marks(frame, y, named=False)
+    marks += ahead_marks(frame, in_section=False)
     tie = lateral.interpretation.tie
     if tie.md >= x.start and y.end <= tie.tvt <= y.start:
         marks.append(Dots(np.array([tie.md]), np.array([tie.tvt]), INK, "Tie"))

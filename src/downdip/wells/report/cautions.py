@@ -14,6 +14,7 @@ _QUIET_GR = 10.0  # API, as the standard deviation of the blocks.
 _WEAK_TIE = 0.6
 _LONG_GAP = 200.0
 _OUTSIDE_TOLERANCE = 10.0
+_MOST_MISSING = 8
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Caution:
 def find_cautions(lateral: Lateral) -> tuple[Caution, ...]:
     """Every warning that applies, followed by those of the method itself."""
     checks = (
+        _missing_delivery,
         _contradicted,
         _own_reference,
         _featureless,
@@ -66,6 +68,14 @@ def _gr_blocks(lateral: Lateral) -> np.ndarray:
 
 def _landed_rows(lateral: Lateral) -> slice:
     return slice(max(lateral.tie_row, lateral.landing_row), None)
+
+
+def _missing_delivery(lateral: Lateral) -> Caution | None:
+    missing = lateral.interpretation.missing
+    if not missing:
+        return None
+    more = f" And {len(missing) - _MOST_MISSING} more." * (len(missing) > _MOST_MISSING)
+    return Caution("missing_delivery", "Data is missing", " ".join(missing[:_MOST_MISSING]) + more)
 
 
 def _contradicted(lateral: Lateral) -> Caution | None:

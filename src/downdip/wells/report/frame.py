@@ -34,7 +34,8 @@ class Frame:
         start = min(max(md[0], md[lateral.first_row] - _LEAD_IN), md[-1] - _FINEST_STEP)
         self.step = max(_FINEST_STEP, (md[-1] - start) / _MOST_POINTS)
         self.md = np.linspace(start, md[-1], int((md[-1] - start) / self.step) + 2)
-        end = md[-1] + max(0.012 * (md[-1] - start), 1.0)
+        outlook = lateral.interpretation.outlook
+        end = (outlook.md if outlook else md)[-1] + max(0.012 * (md[-1] - start), 1.0)
         self.md_axis = Axis("MD", header.unit, float(start), float(end), link="md")
         # A well that is still in its curve has not landed, and is framed on all that is shown.
         self.landed_md = md[lateral.landing_row] if lateral.segments else start
@@ -65,6 +66,8 @@ class Frame:
         if lateral.interpretation.true_tvt is not None:
             paths.append(lateral.interpretation.true_tvt)
         shown = [path[lateral.well.md >= self.landed_md] for path in paths]
+        if (outlook := lateral.interpretation.outlook) and lateral.segments:
+            shown += [outlook.held.p10, outlook.held.p90]
         if lateral.target:
             shown.append(np.array([lateral.target.top, lateral.target.base]))
         return padded(np.concatenate(shown), share=0.15, least=12.0)

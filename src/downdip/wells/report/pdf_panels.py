@@ -37,8 +37,9 @@ def draw_panel(axes: Axes, panel: Panel, *, width: float, height: float) -> None
     if panel.key == "section":
         ratio = x_scale / y_scale
         stated = f"Vertical exaggeration {ratio:.{int(ratio < 10)}f}\N{MULTIPLICATION SIGN}"
-        beside_title = (1.25 / width, 1 + 0.07 / height)
-        axes.text(*beside_title, stated, transform=axes.transAxes, color=MUTED, size=8)
+        # The legend can fill the whole line of the title.
+        corner = (1 - 0.06 / width, 0.06 / height)
+        axes.text(*corner, stated, transform=axes.transAxes, color=MUTED, size=8, ha="right")
 
 
 def _draw_axes(axes: Axes, panel: Panel, width: float, height: float) -> None:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from downdip.wells.estimate import Fault, LogFit
 from downdip.wells.interpretation import Control
 from downdip.wells.io.units import from_feet
+from downdip.wells.report.ahead import LookAhead, summarize_ahead
 from downdip.wells.report.cautions import Caution, find_cautions, gr_correlation
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.segments import TOLERANCE, mean_dip
@@ -101,6 +102,7 @@ class Summary:
     last_sample: Position
     mean_dip: float | None
     target: Zone | None
+    look_ahead: LookAhead | None
     tie: Tie
     faults: tuple[Fault, ...]
     alternatives: tuple[Scenario, ...]
@@ -152,6 +154,7 @@ def summarize(lateral: Lateral) -> Summary:
         last_sample=_position(lateral),
         mean_dip=_rounded(mean_dip(lateral.segments)),
         target=_zone(lateral),
+        look_ahead=summarize_ahead(lateral),
         tie=Tie(
             md=_length(lateral, tie.md),
             tvt=_tvt(lateral, tie.tvt),
@@ -197,7 +200,18 @@ def _headline(summary: Summary) -> str:
         landed = f"{zone.length_since_landing:,.0f} {summary.unit}"
         parts.append(f"{zone.share_in_zone:.0%} of {landed} in zone")
     titles = [each.title for each in summary.warnings if each.code != "method"]
-    return ". ".join([", ".join(parts), *titles]) + "."
+    return ". ".join([", ".join(parts), *_advice(summary), *titles]) + "."
+
+
+def _advice(summary: Summary) -> list[str]:
+    ahead = summary.look_ahead
+    if ahead is None or ahead.held.chance_of_leaving is None:
+        return []
+    held = (
+        f"At {ahead.held.inclination:.1f}°, {percent(ahead.held.chance_of_leaving)} chance of "
+        f"leaving by MD {ahead.held.end.md:,.0f}"
+    )
+    return [f"{held}; suggest {ahead.advised.inclination:.1f}°" if ahead.advised else held]
 
 
 def _position(lateral: Lateral) -> Position:

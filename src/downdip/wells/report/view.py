@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from downdip.wells.io.exports import Column
+from downdip.wells.report.ahead import Point
 from downdip.wells.report.along_hole import gr_panel, section_panel, tvt_panel
 from downdip.wells.report.cautions import gr_bias
 from downdip.wells.report.frame import Frame, shortened
@@ -70,7 +71,7 @@ def prepare_view(lateral: Lateral, summary: Summary) -> View:
         facts=tuple(_facts(lateral)),
         tiles=tuple(_tiles(lateral, summary)),
         panels=tuple(panel.in_axis_units() for panel in panels),
-        findings=tuple(_findings(lateral, summary)),
+        findings=(*_ahead(summary), *_findings(lateral, summary)),
         controls=tuple(_controls(summary)),
         conventions=". ".join(CONVENTIONS) + ".",
         readout=tuple(_readout(frame)),
@@ -112,6 +113,37 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
     if zone and zone.share_in_zone is not None:
         lengths = f"{zone.length_in_zone:,.0f} of {zone.length_since_landing:,.0f} {unit}"
         yield Tile("In zone", f"{zone.share_in_zone:.0%}", f"{lengths} since landing")
+    if (ahead := summary.look_ahead) and (advised := ahead.advised):
+        now, then = (percent(way.chance_of_leaving or 0) for way in (ahead.held, advised))
+        detail = f"Exit chance {then}; {now} if held"
+        yield Tile("Suggested inclination", f"{advised.inclination:.1f}°", detail)
+
+
+def _ahead(summary: Summary) -> Iterator[str]:
+    ahead, unit = summary.look_ahead, summary.unit
+    if ahead is None:
+        return
+
+    def place(point: Point) -> str:
+        tvt = f"TVT {point.tvt:,.1f}, P10 to P90 {point.tvt_p10:,.1f} to {point.tvt_p90:,.1f}"
+        if point.below_top is None:
+            return f"at {tvt}"
+        side = "below" if point.below_top >= 0 else "above"
+        return f"{abs(point.below_top):.1f} {unit} {side} top ({tvt})"
+
+    yield (
+        f"The bit, taken as {ahead.bit_offset:,.0f} {unit} past the last sample, projects "
+        f"{place(ahead.bit)}. The beds there dip {ahead.dip:.1f}°."
+    )
+    turn = f"Turning within {ahead.dogleg:g}° per {'30 m' if unit == 'm' else '100 ft'} to"
+    for verb, way in (("Holding", ahead.held), (turn, ahead.advised)):
+        if way:
+            leaving = way.chance_of_leaving
+            risk = "" if leaving is None else f"; chance of leaving the target {percent(leaving)}"
+            yield (
+                f"{verb} {way.inclination:.1f}°, the hole at MD {way.end.md:,.0f} will be "
+                f"{place(way.end)}{risk}."
+            )
 
 
 def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
