@@ -84,7 +84,7 @@ def _fitted(system: Callable[[], "System"]) -> Recipe:
     return Recipe(lambda query: system().run(query), fit, needs_model=True)
 
 
-_LIVE_METHODS = ("auto", "grid", "flat")
+_STEERING_METHODS = ("auto", "grid", "flat")
 METHODS = {
     "auto": Recipe(track_auto, fit_auto),
     "grid": Recipe(_grid, _fit_grid),
@@ -106,7 +106,7 @@ def find_recipe(method: str) -> Recipe:
 def check_model(method: str, model: Model | None, *, while_drilling: bool = False) -> None:
     """Refuse an unknown method, a model that was fitted for another, or the lack of one."""
     recipe = find_recipe(method)
-    if while_drilling and method not in _LIVE_METHODS:
+    if while_drilling and method not in _STEERING_METHODS:
         raise InputError(f"{method} needs the whole well. With --while-drilling, use auto or grid.")
     remedy = f"`downdip fit WELLS --method {method} --out MODEL` makes one."
     if model is None and recipe.needs_model:
@@ -135,7 +135,7 @@ def estimate(
     check_model(method, model, while_drilling=while_drilling)
     if not well.heel_rows:
         raise InputError(f"{well.name} has no known TVT on its first row. Tie it in first.")
-    if constrain and method not in _LIVE_METHODS:
+    if (constrain or well.local_typewells) and method not in _STEERING_METHODS:
         raise InputError(f"{method} takes pins but no other controls. Use auto or grid.")
     if np.isfinite(well.known_tvt).all():
         return track_flat(well)

@@ -54,6 +54,13 @@ def test_a_stack_says_what_it_did_not_use(model, wells):
     assert "not --offsets" in found.notes[-1]
 
 
+def test_a_well_placed_from_its_own_wellhead_has_no_neighbours(model, wells):
+    well = wells[-1].well
+    found = run(model, replace(well, x=well.x - well.x[0], y=well.y - well.y[0]))
+    assert not found.neighbours
+    assert "--wellhead" in found.notes[0]
+
+
 def test_a_step_from_another_fit_is_refused(model, wells):
     files = {**model.files, "formation-surface.weights.npy": model.files["bands.weights.npy"]}
     with pytest.raises(InputError, match=r"lineage breaks at formation-surface.*downdip fit"):

@@ -64,7 +64,7 @@ def survey(stations: Steps, guidance: Guidance, traces: Sequence[Trace]) -> Near
     well = stations.well
     heel = stations.md[0] + _HEEL_POINTS
     md = np.r_[heel[heel >= well.md[0]], stations.md]
-    places = np.interp(md, well.md, well.x) + 1j * np.interp(md, well.md, well.y)
+    places = np.asarray(np.interp(md, well.md, well.x + 1j * well.y), complex)
     gradient = _gradient(places, traces)
     rises = _dot((gradient[1:] + gradient[:-1]) / 2, np.diff(places))
 

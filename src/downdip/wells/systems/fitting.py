@@ -130,8 +130,11 @@ def _rmse(lessons: Sequence[Lesson]) -> float:
 
 
 def _verdict(system: System, wells: int, scores: dict[str, float]) -> str:
+    found, flat = scores[system.steps[-1].name], scores["flat"]
+    advice = "`downdip evaluate` compares it with auto."
+    if found >= flat:
+        advice = "It has learned nothing of use: fit it on more wells, or use auto."
     return (
-        f"Out of fold on these {wells:,} wells, {system.name} has an RMSE of "
-        f"{scores[system.steps[-1].name]:.2f} ft, against {scores['flat']:.2f} ft for holding the "
-        "last known TVT. `downdip evaluate` compares it with auto."
+        f"Out of fold on these {wells:,} wells, {system.name} has an RMSE of {found:.2f} ft, "
+        f"against {flat:.2f} ft for holding the last known TVT. {advice}"
     )

@@ -3,6 +3,7 @@
 from downdip.wells.corrections.backtest import HeelBacktest
 from downdip.wells.corrections.bands import Bands
 from downdip.wells.corrections.blends import Anchor, PathBlend, Selector
+from downdip.wells.corrections.case import Case
 from downdip.wells.corrections.datum import DatumScan
 from downdip.wells.corrections.datum_head import DatumHead
 from downdip.wells.corrections.hedge import MidpointHedge
@@ -24,6 +25,7 @@ from downdip.wells.systems.system import System
 __all__ = [
     "Anchor",
     "Bands",
+    "Case",
     "ContactReconstruction",
     "DatumHead",
     "DatumScan",

@@ -12,14 +12,19 @@ from downdip.wells.corrections.pins import through_pins
 from downdip.wells.corrections.step import Learned, Learner, Step
 from downdip.wells.corrections.tracks import Tracks
 from downdip.wells.estimate import Estimate
+from downdip.wells.guidance import Guidance
 from downdip.wells.method import Query
-from downdip.wells.systems.neighbours import Neighbours, unpack_wells
+from downdip.wells.systems.neighbours import Neighbours, has_map_coordinates, unpack_wells
 from downdip.wells.trackers.flat import track_flat
 from downdip.wells.well import Well
 
 FORMAT = 1
 """Raise this when the tracks or the signals change, since no fitted step then fits them."""
 WELLS_FILE = "wells.npz"
+_OFF_THE_MAP = (
+    "The model's wells were not used as neighbours, because X and Y seem to be measured from the "
+    "wellhead. Give them on the model's map, or give `steer` --wellhead X Y."
+)
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,9 @@ class FittedSystem:
 
     def estimates(self, tracks: Tracks) -> Iterator[Estimate]:
         """The estimate after each step."""
-        nearby, guidance = self.neighbours.around(tracks.stations)
+        nearby, guidance = None, Guidance(notes=(_OFF_THE_MAP,))
+        if has_map_coordinates(tracks.well):
+            nearby, guidance = self.neighbours.around(tracks.stations)
         case, found = Case(tracks, nearby, lineage=self.stages[0].parent), track_flat(tracks.well)
         for stage in self.stages:
             case, found = stage.apply(case, found)

@@ -97,8 +97,8 @@ def run_particles(well: Well, settings: ParticleSettings) -> Cloud:
     per_dip = length / _CELL
 
     rng = np.random.default_rng(settings.first_seed)
-    pool = rng.standard_normal(POOL)
-    pool = np.resize((pool - pool.mean()) / pool.std(), POOL + settings.particles)
+    drawn = rng.standard_normal(POOL)
+    pool: Floats = np.resize((drawn - drawn.mean()) / drawn.std(), POOL + settings.particles)
     start = rng.standard_normal((settings.seeds, 2, settings.particles), np.float32)
     start[:, 0] = (settings.start_spread * start[:, 0] - top) / _CELL
     start[:, 1] = (settings.start_dip_spread * start[:, 1] + heel_dip(well)) * per_dip
