@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from downdip.cli.console import REFUSED
+from downdip.cli.evaluate import evaluate
+from downdip.cli.fit import fit
 from downdip.cli.inspect import inspect
 from downdip.cli.predict import predict
 from downdip.cli.seismic import seismic
@@ -25,7 +27,9 @@ class _Commands(click.Group):
             ctx.exit(REFUSED)
 
 
-@click.group(cls=_Commands, commands=[demo, inspect, predict, seismic, simulate, steer])
+@click.group(
+    cls=_Commands, commands=[demo, evaluate, fit, inspect, predict, seismic, simulate, steer]
+)
 @click.version_option(package_name="downdip")
 def main() -> None:
     """Geosteering and seismic modelling."""
