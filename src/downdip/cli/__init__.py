@@ -15,6 +15,7 @@ from downdip.cli.predict import predict
 from downdip.cli.seismic import seismic
 from downdip.cli.simulate import simulate
 from downdip.cli.steer import demo, steer
+from downdip.cli.watch import watch
 from downdip.runtime.errors import InputError
 
 
@@ -28,7 +29,7 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[demo, evaluate, fit, inspect, predict, seismic, simulate, steer]
+    cls=_Commands, commands=[demo, evaluate, fit, inspect, predict, seismic, simulate, steer, watch]
 )
 @click.version_option(package_name="downdip")
 def main() -> None:

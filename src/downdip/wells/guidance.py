@@ -23,8 +23,8 @@ class SurfacePrior:
 class OffsetLog:
     """How neighbours' GR differs from the well's typewell, at a few places along the well.
 
-    ``residual`` (places by ``tvt``) is the expected difference, on the typewell's GR scale, and
-    is zero where nothing is known. ``trust``, from 0 to 1, is the share of the difference's
+    ``residual`` (places by ``tvt``) is the expected difference, on the typewell's GR scale.
+    ``trust``, from 0 to 1, is the share of the difference's
     variance that it explains. ``md`` holds the places, and ``tvt`` is evenly spaced.
     """
 

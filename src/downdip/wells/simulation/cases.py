@@ -8,10 +8,11 @@ import numpy as np
 from downdip.wells.guidance import Guidance
 from downdip.wells.offsets import Offsets
 from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.simulation.columns import STEP
 from downdip.wells.simulation.field import Field
 from downdip.wells.simulation.library import Library
 from downdip.wells.simulation.plays import Play
-from downdip.wells.simulation.randomness import drifting
+from downdip.wells.simulation.randomness import drifting, smooth
 from downdip.wells.well import InterpretedWell
 
 CASES_PER_FIELD = 6
@@ -36,7 +37,8 @@ def simulate_cases(seed: int, library: Library | None = None) -> Iterator[Case]:
     order = rng.permutation(_WELLS_PER_FIELD).tolist()
     guided = rng.random() < _GUIDED_SHARE
     made = rng.integers(CASES_PER_FIELD, _WELLS_PER_FIELD + 4) if guided else CASES_PER_FIELD
-    wells = [field.well(index) for index in order[:made]]
+    own = rng.choice([0, rng.uniform(2, 7)])
+    wells = [_with_own_beds(field.well(index), own, rng) for index in order[:made]]
     pick_error = rng.choice([0, 0, 1, 3])
     offsets = Offsets(_mispicked(each, pick_error, rng) for each in wells) if guided else None
     for truth in wells[:CASES_PER_FIELD]:
@@ -64,6 +66,16 @@ def _with_trouble(play: Play, rng: np.random.Generator) -> Play:
         fault_throw=play.fault_throw * thrown,
         local_dip=play.local_dip * rough,
     )
+
+
+def _with_own_beds(
+    truth: InterpretedWell, size: float, rng: np.random.Generator
+) -> InterpretedWell:
+    """Add a difference by TVT that recurs along this well, but that no neighbour shares."""
+    depths = np.arange(truth.tvt.min(), truth.tvt.max() + STEP, STEP)
+    beds = size * smooth(rng, len(depths), rng.uniform(0.4, 2) / STEP)
+    gr = np.maximum(truth.well.gr + np.interp(truth.tvt, depths, beds), 0)
+    return replace(truth, well=replace(truth.well, gr=gr))
 
 
 def _mispicked(truth: InterpretedWell, error: float, rng: np.random.Generator) -> InterpretedWell:
