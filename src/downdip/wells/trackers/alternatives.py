@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import find_objects, gaussian_filter1d, label, median_filter
 
 from downdip.wells.estimate import Fault, Posterior
 from downdip.wells.trackers.columns import Columns
@@ -15,7 +15,8 @@ _LEAST_PROBABILITY = 0.05
 _ALIKE = 4.0
 """The RMS difference, in feet, within which two paths tell the same story."""
 _ROUNDS = 12
-_LEAST_THROW = 4.0
+_LEAST_STEP, _LEAST_THROW = 1.8, 4.0
+_FOLD_COLUMNS = 9
 
 
 class Paths(NamedTuple):
@@ -42,9 +43,12 @@ class Paths(NamedTuple):
 
 
 def distinct_paths(
-    paths: Paths, posterior: Posterior, columns: Columns
+    paths: Paths, posterior: Posterior, columns: Columns, start: float
 ) -> Iterator[tuple[Floats, float, tuple[Fault, ...]]]:
-    """Up to three paths, likeliest first, each with its group's probability and its faults."""
+    """Up to three paths, likeliest first, each with its group's probability and its faults.
+
+    ``start`` is the surface at the end of the heel.
+    """
     weight = _follow(paths, posterior)
     centred = paths.tvt - paths.tvt.mean(axis=0)
     products = centred @ centred.T / centred.shape[1]
@@ -61,7 +65,7 @@ def distinct_paths(
     for index in np.argsort(-shares):
         if shares[index] >= _LEAST_PROBABILITY:
             members = weight * (group == index) * alike[leaders[index]]
-            path, faults = _typical(paths.tvt, members, columns)
+            path, faults = _typical(paths.tvt, members, columns, start)
             yield path, float(shares[index]), faults
 
 
@@ -77,13 +81,20 @@ def _follow(paths: Paths, posterior: Posterior) -> Floats:
     return weight
 
 
-def _typical(tvt: Floats, weight: Floats, columns: Columns) -> tuple[Floats, tuple[Fault, ...]]:
+def _typical(
+    tvt: Floats, weight: Floats, columns: Columns, start: float
+) -> tuple[Floats, tuple[Fault, ...]]:
     """The median path, which unlike the mean keeps a fault sharp, smoothed between its faults."""
     surface = np.quantile(tvt, 0.5, axis=0, weights=weight, method="inverted_cdf") + columns.z
-    rise = np.diff(surface) - (columns.trend * columns.advance)[1:]
-    throws = np.where(np.abs(rise) >= _LEAST_THROW, rise, 0.0)
-    faults = tuple(
-        Fault(float(columns.md[t : t + 2].mean()), float(-throws[t])) for t in throws.nonzero()[0]
-    )
-    level = np.cumsum(columns.trend * columns.advance + np.r_[0, throws])
-    return gaussian_filter1d(surface - level, 1.5, mode="nearest") + level - columns.z, faults
+    rise = np.diff(surface, prepend=start)
+    usual = median_filter(rise / columns.advance, _FOLD_COLUMNS, mode="mirror") * columns.advance
+    excess, throws, faults = rise - usual, np.zeros(len(rise)), []
+    # Paths disagree on where a fault is, so the median may take it in a few steps.
+    for (steps,) in find_objects(label(np.abs(excess) >= _LEAST_STEP)[0]):
+        if abs(throw := excess[steps].sum()) >= _LEAST_THROW:
+            t = steps.start + np.abs(excess[steps]).argmax()
+            throws[steps], md = excess[steps], columns.md[t] - columns.advance[t] / 2
+            faults.append(Fault(float(md), float(-throw)))
+    level = np.cumsum(gaussian_filter1d(usual, 2.0, mode="nearest") + throws)
+    smoothed = gaussian_filter1d(surface - level, 1.5, mode="nearest") + level
+    return smoothed - columns.z, tuple(faults)

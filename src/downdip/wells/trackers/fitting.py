@@ -46,24 +46,28 @@ def fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
     The whole procedure is first tried fold by fold. It is kept if it then lowers the loss by a
     signed-rank test and does not raise the RMSE. Failing that, a fit of the band alone may be.
     """
-    bores = copy_groups(each.well for each in wells)
-    if (count := len(set(bores))) < LEAST_WELLS:
-        raise InputError(
-            f"Too few wells to fit: testing a fit takes {LEAST_WELLS} distinct wellbores, and "
-            f"there are {count} to learn from. Add wells, or use the method as it ships."
-        )
-    distinct = np.unique(bores, return_index=True)[1]
-    chosen = np.random.default_rng(options.seed).permutation(distinct)[:_MOST_WELLS]
+    chosen = distinct_wells(wells, _MOST_WELLS, options.seed)
     lesson = _Lesson(
-        wells=[InterpretedWell(wells[index].well, wells[index].tvt) for index in chosen],
+        wells=[InterpretedWell(each.well, each.tvt) for each in chosen],
         folds=deal_folds(range(len(chosen)), FOLDS, options.seed),
-        offsets=Offsets(wells[index] for index in distinct),
+        offsets=Offsets(chosen),
         runs=round(options.effort * min(_RUNS, _RUNS_PER_WELL * len(chosen))),
         seed=options.seed,
     )
     *tried, final = _run(lesson, options)
     choice, scores = _judge(np.concatenate([entry.arrays["held_out"] for entry in tried]))
     return Model("grid", {"grid": final.facts[choice]}, data={"wells": len(chosen)}, scores=scores)
+
+
+def distinct_wells(wells: Sequence[InterpretedWell], most: int, seed: int) -> list[InterpretedWell]:
+    """Up to ``most`` wells in random order, no two of which are the same wellbore."""
+    distinct = np.unique(copy_groups(each.well for each in wells), return_index=True)[1]
+    if len(distinct) < LEAST_WELLS:
+        raise InputError(
+            f"Too few wells to fit: testing a fit takes {LEAST_WELLS} distinct wellbores, and "
+            f"there are {len(distinct)} to learn from. Add wells, or use the method as it ships."
+        )
+    return [wells[index] for index in np.random.default_rng(seed).permutation(distinct)[:most]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,6 +50,8 @@ class Readout:
         """The whole estimate. Its alternatives are ``paths``, reweighted by the posterior."""
         tvt, half_band = self.rows(posterior.mean()), _SD_TO_P90 * self.well.known_sd
         predicted = self.reference.predict(self.well.md, tvt)
+        start = (self.well.known_tvt + self.well.z)[self.well.heel_rows - 1]
+        distinct = distinct_paths(paths, posterior, self.columns, start)
         return Estimate(
             tvt=tvt,
             p10=self.rows(posterior.quantile(0.1), -half_band),
@@ -58,7 +60,7 @@ class Readout:
             posterior=posterior,
             alternatives=tuple(
                 Alternative(self.rows(path), probability, faults)
-                for path, probability, faults in distinct_paths(paths, posterior, self.columns)
+                for path, probability, faults in distinct
             ),
             predicted_gr=predicted,
             fit=self._fit(posterior.quantile(0.5), predicted),

@@ -57,8 +57,8 @@ class GridSettings:
     offset_surface_weight: float = 0.032
     offset_surface_spread: float = 2.4
     # Calibration of the band
-    blur: float = 0.74
-    blur_share: float = 0.12
+    blur: float = 0.85
+    blur_share: float = 0.22
     """Further blur, as a share of each column's own spread."""
 
 
