@@ -43,7 +43,7 @@ def simulate_cases(seed: int, library: Library | None = None) -> Iterator[Case]:
     offsets = Offsets(_mispicked(each, pick_error, rng) for each in wells) if guided else None
     for truth in wells[:CASES_PER_FIELD]:
         truth = _as_delivered(truth, rng)
-        yield Case(truth, offsets and offsets.without([truth.well.name]).guide(truth.well))
+        yield Case(truth, offsets.without([truth.well.name]).guide(truth.well) if offsets else None)
 
 
 def redraw_tie(truth: InterpretedWell, rng: np.random.Generator) -> InterpretedWell:
@@ -93,8 +93,8 @@ def _as_delivered(truth: InterpretedWell, rng: np.random.Generator) -> Interpret
             tied = replace(truth.well, known_tvt=truth.well.known_tvt + error, known_sd=sd)
             truth = replace(truth, well=tied)
     if rng.random() < 0.1:
-        rows = slice(None, None, int(rng.choice([2, 3, 5])))
-        truth = InterpretedWell(take_rows(truth.well, rows), truth.tvt[rows])
+        kept = slice(None, None, int(rng.choice([2, 3, 5])))
+        truth = InterpretedWell(take_rows(truth.well, kept), truth.tvt[kept])
     if rng.random() < 0.05:
         pinned = np.isfinite(truth.well.known_tvt) | (rng.random(len(truth.tvt)) < 1 / 3000)
         known = np.where(np.isnan(truth.well.known_tvt), truth.tvt, truth.well.known_tvt)

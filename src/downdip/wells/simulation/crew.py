@@ -43,7 +43,7 @@ def drill(
         error = smooth(rng, rows, play.error_length / 4)
     error -= error[landing] * np.exp(-past_landing / play.error_length)
     retargets = rng.standard_normal(rows) * (rng.random(rows) < 1 / 8000) * (past_landing > 0)
-    retargets[min(landing + rng.integers(200, 1200), rows - 1)] += rng.normal(0, 1.1)
+    retargets[min(landing + int(rng.integers(200, 1200)), rows - 1)] += rng.normal(0, 1.1)
     aim = play.position_error * rng.lognormal(-0.15, 0.5) * (error + retargets.cumsum())
     wander = play.hole_wander * (
         0.95 * smooth(rng, rows, play.wander_length) + 0.3 * smooth(rng, rows, 25.0)

@@ -75,7 +75,7 @@ def _matching_neighbour(
         other = nearest[index].gr
         correlation = _correlations(window, other)
         if correlation.max() >= _LEAST_CORRELATION:
-            shift = correlation.argmax() + _MATCH_ROWS - target
+            shift = int(correlation.argmax()) + _MATCH_ROWS - target
             aligned = _follow_beds(log.gr, other, shift, rng.uniform(20, 80))
             matched = aligned[target - _MATCH_ROWS : target + _MATCH_ROWS]
             return aligned * (window.mean() / matched.mean()) ** rng.uniform(0.6, 1.0)

@@ -36,7 +36,7 @@ class Surface:
         self, x: Floats, y: Floats, play: Play, library: Library, rng: np.random.Generator
     ) -> Floats:
         """Elevation at points a foot apart: straight segments, as interpreters draw, and faults."""
-        distance = np.arange(len(x))
+        distance = np.arange(len(x), dtype=float)
         lengths = 40 + rng.gamma(1.5, play.segment_length / 1.5, len(x) // 40 + 1)
         knots = np.cumsum(lengths).astype(int)
         knots = np.r_[0, knots[knots < len(x) - 1], len(x) - 1]

@@ -22,6 +22,7 @@ from downdip.wells.trackers._evidence_kernels import (
 from downdip.wells.trackers.columns import DIPS, SLACK, Columns
 from downdip.wells.well import Floats
 
+_Real = float | np.float32
 _ZERO, _ONE = np.float32(0.0), np.float32(1.0)
 _FLOOR = np.float32(1e-20)
 """Added to every state, so that none dies out for good or becomes a slow subnormal."""
@@ -62,7 +63,7 @@ class Hindsight(NamedTuple):
 
 
 @kernel
-def gr_odds(evidence: Floats, bias: float, dip: float, k: int) -> float:
+def gr_odds(evidence: Floats, bias: _Real, dip: _Real, k: int) -> _Real:
     """How well one state explains a column's GR: a Student t with five degrees of freedom."""
     residual = evidence[MISFIT, k] - dip * evidence[PER_DIP, k] - bias * evidence[PER_BIAS, k]
     cauchy = _ONE / (_ONE + residual * residual)
@@ -72,7 +73,7 @@ def gr_odds(evidence: Floats, bias: float, dip: float, k: int) -> float:
 @kernel
 def _weigh(
     belief: Floats, evidence: Floats, dip_weight: Floats, biases: Floats, out: Floats
-) -> float:
+) -> _Real:
     """Multiply by one column's evidence and normalise. Return the sum before that."""
     total, pull = _ZERO, evidence[PULL]
     for b in range(len(biases)):
@@ -98,7 +99,7 @@ def _mix(belief: Floats, bias: Floats, dip: Floats, scratch: Floats, out: Floats
 
 
 @kernel
-def _slide(source: Floats, shift: int, added: Floats, share: float, out: Floats) -> None:
+def _slide(source: Floats, shift: int, added: Floats, share: _Real, out: Floats) -> None:
     """``out[k] = source[k - shift] + share * added[k]``, with nothing beyond the window."""
     for k in range(CELLS):
         out[k] = share * added[k]

@@ -160,7 +160,7 @@ def observe(
                 taps = ((1 - off) ** 2 / 2, 0.5 + off * (1 - off), off**2 / 2)
                 for tap in range(3):
                     knot = int(at) + tap
-                    slot = _FIRST_SLOT[term] + np.int64(np.uint32(knot) % np.uint32(slots))
+                    slot = _FIRST_SLOT[term] + int(np.int64(np.uint32(knot) % np.uint32(slots)))
                     basis[slot, lane] = heights[term] * taps[tap]
                     leaving = knots[path, slot]
                     if leaving == knot:

@@ -76,7 +76,7 @@ def build_columns(
 
 def column_path(well: Well, edges: Floats, previous_md: float) -> tuple[Floats, Floats, Floats]:
     """The MD, Z and advance of the columns between ``edges``."""
-    md = np.r_[previous_md, (edges[1:] + edges[:-1]) / 2]
+    md = np.append(previous_md, (edges[1:] + edges[:-1]) / 2)
     z, length = np.interp(md, well.md, well.z), np.diff(md)
     return md[1:], z[1:], np.sqrt(np.maximum(length**2 - np.diff(z) ** 2, (0.01 * length) ** 2))
 
@@ -101,10 +101,10 @@ def describe_columns(
     pulls = np.tile([0.0, 1.0, 0.0], (len(md), 3, 1))
     pulls[:, TARGET] = 0, settings.target_spread, settings.target_weight
     pulls[:, TARGET, 0] = target
-    dip_weight = np.ones((len(md), len(DIPS)))
+    dip_weight: Floats = np.ones((len(md), len(DIPS)))
     if prior is not None:
         surface, sd, dip_sd = (
-            np.interp(np.r_[previous_md, md], well.md, values)
+            np.interp(np.append(previous_md, md), well.md, values)
             for values in (prior.surface, prior.sd, prior.dip_sd)
         )
         excess = np.clip(np.diff(surface) / advance - trend, -_STEEP, _STEEP)

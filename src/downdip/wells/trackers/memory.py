@@ -126,4 +126,6 @@ def paths_posterior(paths: Paths, window: Posterior) -> Posterior:
     count, cells = window.probability.shape
     weights = np.broadcast_to(paths.weight[:, None], paths.tvt.shape)
     held = np.bincount(paths.cells(window).T.ravel(), weights.T.ravel(), count * cells)
-    return Posterior(window.md, window.first_tvt, window.cell, held.reshape(count, cells))
+    return Posterior(
+        window.md, window.first_tvt, window.cell, held.reshape(count, cells).astype(float)
+    )
