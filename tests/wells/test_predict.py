@@ -163,7 +163,9 @@ def test_an_interruption_leaves_the_earlier_result_whole(wells, out):
     with pytest.raises(KeyboardInterrupt):
         answers(wells, out, progress=interrupt)
     assert out.read_text() == "earlier"
-    assert {path.name for path in out.parent.iterdir()} == {"wells", "out.csv"}
+    assert {path.name for path in out.parent.iterdir()} == {"wells", "out.csv", ".out.csv.journal"}
+    assert predict(wells, out, method="flat", jobs=1).resumed == 2
+    assert not (out.parent / ".out.csv.journal").exists()
 
 
 def test_an_input_is_never_overwritten(wells):

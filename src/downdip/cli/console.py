@@ -1,14 +1,19 @@
-"""What the subcommands share: exit statuses, options and the progress bar."""
+"""What the subcommands share: exit statuses, options, remarks and the progress bar."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+if TYPE_CHECKING:
+    from downdip.wells.answering import Failure
+
 SOME_FAILED = 1
 REFUSED = 2
+_NOTES_SHOWN = 10
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -40,3 +45,13 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     ) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def echo_remarks(notes: Sequence[str], failures: Sequence["Failure"], *, rest: str) -> None:
+    """Print the first notes, where the ``rest`` of them are, and every failure."""
+    for note in notes[:_NOTES_SHOWN]:
+        click.echo(f"Note: {note}", err=True)
+    if (unshown := len(notes) - _NOTES_SHOWN) > 0:
+        click.echo(f"Note: {unshown:,} more notes {rest}.", err=True)
+    for failure in failures:
+        click.echo(f"Failed: {failure.well}: {failure.reason}", err=True)

@@ -10,11 +10,12 @@ from downdip.cli.console import (
     OUTPUT_FILE,
     OUTPUT_FOLDER,
     SOME_FAILED,
+    echo_remarks,
     jobs_option,
     progress_bar,
     scheduler_option,
 )
-from downdip.cli.fit import echo_remarks, effort_option, seed_option
+from downdip.cli.fit import effort_option, seed_option
 
 
 @click.command(context_settings={"show_default": True})

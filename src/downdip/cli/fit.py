@@ -1,17 +1,19 @@
 """``downdip fit``."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from downdip.cli.console import INPUT_FOLDER, OUTPUT_FOLDER, SOME_FAILED, jobs_option, progress_bar
+from downdip.cli.console import (
+    INPUT_FOLDER,
+    OUTPUT_FOLDER,
+    SOME_FAILED,
+    echo_remarks,
+    jobs_option,
+    progress_bar,
+)
 
-if TYPE_CHECKING:
-    from downdip.wells.answering import Failure
-
-_NOTES_SHOWN = 10
 effort_option = click.option(
     "--effort", type=float, default=1.0, help="Scales the length of training."
 )
@@ -38,13 +40,3 @@ def fit(wells: Path, out: Path, **options: Any) -> None:
     click.echo(f"Use it with: --method {result.model.recipe} --model {out}")
     if result.failures:
         raise SystemExit(SOME_FAILED)
-
-
-def echo_remarks(notes: Sequence[str], failures: Sequence["Failure"], *, rest: str) -> None:
-    """Print the first notes, where the ``rest`` of them are, and every failure."""
-    for note in notes[:_NOTES_SHOWN]:
-        click.echo(f"Note: {note}", err=True)
-    if (unshown := len(notes) - _NOTES_SHOWN) > 0:
-        click.echo(f"Note: {unshown:,} more notes {rest}.", err=True)
-    for failure in failures:
-        click.echo(f"Failed: {failure.well}: {failure.reason}", err=True)

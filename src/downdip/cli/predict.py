@@ -1,6 +1,7 @@
 """``downdip predict``."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,6 +9,7 @@ from downdip.cli.console import (
     INPUT_FOLDER,
     OUTPUT_FILE,
     SOME_FAILED,
+    echo_remarks,
     jobs_option,
     model_option,
     offsets_option,
@@ -15,7 +17,10 @@ from downdip.cli.console import (
     scheduler_option,
 )
 
-_NOTES_SHOWN = 10
+if TYPE_CHECKING:
+    from downdip.wells.answering import Transferred
+
+_TRANSFERS_NAMED = 5
 
 
 @click.command()
@@ -28,6 +33,12 @@ _NOTES_SHOWN = 10
 )
 @model_option
 @offsets_option
+@click.option(
+    "--transfer-from",
+    type=INPUT_FOLDER,
+    metavar="DIR",
+    help="Interpreted wells. Where one is the same wellbore, copy its TVT and do not predict.",
+)
 @jobs_option
 @scheduler_option
 def predict(**options: Any) -> None:
@@ -41,16 +52,23 @@ def predict(**options: Any) -> None:
         result = prediction.predict(**options, progress=progress)
     if result.resumed:
         click.echo(f"Resumed: {result.resumed:,} wells were already answered.", err=True)
-    for note in result.notes[:_NOTES_SHOWN]:
-        click.echo(f"Note: {note}", err=True)
-    if (unshown := len(result.notes) - _NOTES_SHOWN) > 0:
-        click.echo(f"Note: {unshown:,} more notes are in the audit.", err=True)
-    for failure in result.failures:
-        click.echo(f"Failed: {failure.well}: {failure.reason}", err=True)
+    echo_remarks(result.notes, result.failures, rest="are in the audit")
     click.echo(f"Wrote {result.rows:,} rows for {result.wells:,} wells to {result.out}")
+    if options["transfer_from"]:
+        click.echo(_transfers(result.transferred))
     if result.riskiest:
         named = (f"{well} ({result.risks[well]:.1f} ft)" for well in result.riskiest)
         click.echo(f"Review first, by expected error: {', '.join(named)}")
     click.echo(f"Audit: {result.audit}")
     if result.failures:
         raise SystemExit(SOME_FAILED)
+
+
+def _transfers(transferred: Sequence["Transferred"]) -> str:
+    if not transferred:
+        return "Nothing was transferred: every row is a prediction."
+    named = [f"{each.well} from {each.donor}" for each in transferred[:_TRANSFERS_NAMED]]
+    if (unnamed := len(transferred) - _TRANSFERS_NAMED) > 0:
+        named.append(f"and {unnamed:,} more")
+    rows = sum(each.rows for each in transferred)
+    return f"Transferred, not predicted: {rows:,} rows ({', '.join(named)}). The audit lists them."

@@ -2,17 +2,23 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.journal import Entry, fingerprint
+from downdip.wells.corrections.transfer import Transfer, TransferredEstimate
 from downdip.wells.estimate import Estimate
 from downdip.wells.io.field import WellBytes, WellFiles, read_field_well
 from downdip.wells.io.units import from_feet
 from downdip.wells.validation.risk import risk_score
 from downdip.wells.well import Well
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,28 @@ class Failure:
 
     well: str
     reason: str
+
+
+@dataclass(frozen=True)
+class Transferred:
+    """The rows of a well whose TVT was copied from a ``donor``, which meets its known TVT to
+    ``misfit_ft``. Each of the ``spans`` is a first and a last row, numbered as in the ids."""
+
+    well: str
+    donor: str
+    rows: int
+    spans: list[list[int]]
+    misfit_ft: float
+
+
+def guarded(function: Callable[[WellBytes], Result], task: WellBytes) -> Result | Failure:
+    """Call ``function`` on a well. Not even a fault of ours on one well may stop the others."""
+    try:
+        return function(task)
+    except InputError as error:
+        return Failure(task.name, str(error))
+    except Exception as error:
+        return Failure(task.name, f"downdip failed on this well ({error!r}). Please report it.")
 
 
 def load_task(files: WellFiles) -> WellBytes | Failure:
@@ -41,19 +69,16 @@ def answer_task(
 ) -> Entry:
     """Facts name the ``well`` and its ``inputs``, with a ``failure`` or its ``notes`` and ``risk``.
 
-    An answer's arrays are the ``values`` and which rows were ``asked``.
+    Facts also say what was ``transferred``, if anything. An answer's arrays are the ``values`` and
+    which rows were ``asked``.
     """
     if isinstance(task, Failure):
         return Entry({"well": task.well, "inputs": {}, "failure": task.reason}, kept=False)
     facts = {"well": task.name, "inputs": _hashes(task)}
-    try:
-        answer = _answer(estimate, intervals, task)
-        return Entry({**facts, **answer.facts}, answer.arrays)
-    except InputError as error:
-        reason = str(error)
-    except Exception as error:  # Not even a fault of ours on one well may stop the others.
-        reason = f"downdip failed on this well ({error!r}). Please report it."
-    return Entry({**facts, "failure": reason}, kept=False)
+    answer = guarded(partial(_answer, estimate, intervals), task)
+    if isinstance(answer, Failure):
+        return Entry({**facts, "failure": answer.reason}, kept=False)
+    return Entry({**facts, **answer.facts}, answer.arrays)
 
 
 def _hashes(task: WellBytes) -> dict[str, str]:
@@ -70,15 +95,24 @@ def _answer(estimate: Callable[[Well], Estimate], intervals: bool, task: WellByt
             "start to track from. Fill it in for the heel, or use `downdip steer` to tie in."
         )
     asked = np.isnan(well.known_tvt)
-    columns, risk = [well.known_tvt] * 3, 0.0
+    columns, risk, transferred = [well.known_tvt] * 3, 0.0, None
     if asked.any():
         found = estimate(well)
         columns, risk = [found.tvt, found.p10, found.p90], risk_score(well, found)
         notes += [f"{well.name}: {note}" for note in found.notes]
+        if isinstance(found, TransferredEstimate):
+            transferred = asdict(_transferred(well.name, found.transfer, parsed.rows))
     else:
         notes.append(f"{well.name}: TVT_input is filled on every row, so nothing is predicted.")
     values = from_feet(np.column_stack(columns[: 3 if intervals else 1]), parsed.unit)
     if not (np.isfinite(values).all() and np.isfinite(risk)):
         raise FloatingPointError("the estimate is not finite")
     arrays = {"values": values[parsed.rows], "asked": asked[parsed.rows]}
-    return Entry({"notes": notes, "risk": round(risk, 2)}, arrays)
+    return Entry({"notes": notes, "risk": round(risk, 2), "transferred": transferred}, arrays)
+
+
+def _transferred(well: str, transfer: Transfer, rows: NDArray[np.intp]) -> Transferred:
+    copied = np.isfinite(transfer.tvt)[rows]
+    edges = np.flatnonzero(np.diff(copied, prepend=False, append=False))
+    spans = (edges.reshape(-1, 2) - [0, 1]).tolist()
+    return Transferred(well, transfer.donor, int(copied.sum()), spans, round(transfer.misfit, 2))

@@ -14,7 +14,8 @@ from downdip.runtime.files import PathLike, atomic_path, refuse_overwriting, wri
 from downdip.runtime.journal import Entry, fingerprint, open_journal
 from downdip.runtime.parallel import Progress
 from downdip.wells import recipes
-from downdip.wells.answering import Failure, answer_task, load_task, task_key
+from downdip.wells.answering import Failure, Transferred, answer_task, load_task, task_key
+from downdip.wells.corrections.transfer import read_donors, with_transfer
 from downdip.wells.io.field import WellFiles, find_wells
 from downdip.wells.io.submission import Answer, Sample, Tally, find_sample, write_submission
 from downdip.wells.offsets import read_offsets
@@ -29,7 +30,8 @@ class Prediction:
     """What ``predict`` wrote: ``rows`` lines for ``wells`` wells. ``notes`` lists every repair.
 
     ``risks`` gives the RMSE in feet to expect of each well, highest first. ``resumed`` counts
-    the wells that an interrupted run had already answered.
+    the wells that an interrupted run had already answered. ``transferred`` lists the rows that
+    were copied from ``transfer_from``, not predicted.
     """
 
     out: Path
@@ -40,6 +42,7 @@ class Prediction:
     notes: tuple[str, ...]
     risks: Mapping[str, float]
     resumed: int
+    transferred: tuple[Transferred, ...]
 
     @property
     def riskiest(self) -> list[str]:
@@ -55,6 +58,7 @@ class _Record:
     failures: list[Failure] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)
     risks: dict[str, float] = field(default_factory=dict)
+    transferred: list[Transferred] = field(default_factory=list)
 
     def answers(self, entries: Iterable[Entry]) -> Iterator[Answer]:
         for entry in entries:
@@ -65,6 +69,8 @@ class _Record:
             else:
                 self.notes += facts["notes"]
                 self.risks[well] = facts["risk"]
+                if copied := facts.get("transferred"):
+                    self.transferred.append(Transferred(**copied))
                 yield Answer(well, **entry.arrays)
         if not self.risks:
             reasons = [f"{f.well}: {f.reason}" for f in self.failures[:_FAILURES_QUOTED]]
@@ -90,6 +96,7 @@ def predict(
     method: str = "auto",
     model: PathLike | Model | None = None,
     offsets: PathLike | None = None,
+    transfer_from: PathLike | None = None,
     intervals: bool = False,
     while_drilling: bool = False,
     jobs: int | None = None,
@@ -98,37 +105,47 @@ def predict(
 ) -> Prediction:
     """Write ``id,tvt`` to ``out`` for each row of each well whose TVT_input is empty.
 
-    ``intervals`` adds ``tvt_p10,tvt_p90``. ``offsets`` is a folder of interpreted wells.
+    ``intervals`` adds ``tvt_p10,tvt_p90``. ``offsets`` is a folder of interpreted wells. So is
+    ``transfer_from``: where one of those is the same wellbore, its TVT is copied, not predicted.
     ``while_drilling`` gives each row what was known at the end of its own stand. A
     ``sample_submission.csv`` in ``wells`` sets the column names and the order. A well that fails
     is named in the result, and the rest are written. An audit goes beside ``out``. An
     interrupted call resumes when it is made again.
     """
+    if while_drilling and transfer_from is not None:
+        raise InputError(
+            "--transfer-from copies a finished interpretation, which could not be known "
+            "--while-drilling. Leave out one of the two."
+        )
     out, inputs = Path(out), list[Path]()
     if not isinstance(model, Model | None):
         inputs, model = [Path(model) / CARD], load_model(model)
     recipes.check_model(method, model, while_drilling=while_drilling)
     files, sample = find_wells(wells), find_sample(Path(wells))
-    offset_files = _paths([] if offsets is None else find_wells(offsets, part="train"))
+    offset_files, donor_files = _interpreted_paths(offsets), _interpreted_paths(transfer_from)
     audit = out.parent / f"{out.stem}.audit.json"
-    inputs += [*_paths(files), *offset_files, *([sample.path] if sample else [])]
+    inputs += [*_paths(files), *offset_files, *donor_files, *([sample.path] if sample else [])]
     refuse_overwriting(inputs, [out, audit])
     index = None if offsets is None else read_offsets(offsets, jobs=jobs)
     if index is not None and not len(index):
         raise InputError(
             "\n".join([f"No well in {offsets} can serve as an offset.", *index.notes[:3]])
         )
+    donors = None if transfer_from is None else read_donors(transfer_from)
     settings = {
         "method": method,
         "model": model and {"recipe": model.recipe, "sha256": model.digest()},
         "offsets": index and {"wells": len(index), "sha256": _joint_sha256(offset_files)},
+        "transfer_from": donors and {"wells": len(donors), "sha256": _joint_sha256(donor_files)},
         "intervals": intervals,
         "while_drilling": while_drilling,
     }
     estimate = partial(
         recipes.estimate, method=method, model=model, offsets=index, while_drilling=while_drilling
     )
-    record = _Record(list(index.notes if index else ()))
+    if donors:
+        estimate = partial(with_transfer, estimate, donors)
+    record = _Record([*(index.notes if index else ()), *(donors.notes if donors else ())])
     with (
         open_journal(out.parent / f".{out.name}.journal", settings) as journal,
         atomic_path(out) as scratch,
@@ -155,6 +172,7 @@ def predict(
             notes=tuple(record.notes),
             risks=dict(sorted(record.risks.items(), key=lambda risk: -risk[1])),
             resumed=journal.resumed,
+            transferred=tuple(record.transferred),
         )
         checks = {
             "output": {"file": out.name, "sha256": _sha256(scratch), "rows": tally.rows},
@@ -170,6 +188,10 @@ def _paths(wells: Iterable[WellFiles]) -> list[Path]:
     return [path for well in wells for path in (well.horizontal, well.typewell)]
 
 
+def _interpreted_paths(folder: PathLike | None) -> list[Path]:
+    return [] if folder is None else _paths(find_wells(folder, part="train"))
+
+
 def _audit(result: Prediction, run: Mapping[str, object], hashes: Mapping[str, str]) -> str:
     audit = {
         "format": AUDIT_FORMAT,
@@ -178,6 +200,7 @@ def _audit(result: Prediction, run: Mapping[str, object], hashes: Mapping[str, s
         "wells": result.wells,
         "riskiest": result.riskiest,
         "failures": [asdict(failure) for failure in result.failures],
+        "transferred": [asdict(each) for each in result.transferred],
         "notes": result.notes,
         "risk_ft": result.risks,
         "inputs": hashes,

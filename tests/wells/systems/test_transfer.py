@@ -1,8 +1,13 @@
+import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from click.testing import CliRunner
 
+from downdip import InputError, predict
+from downdip.cli import main
 from downdip.wells.corrections.tracks import well_rows
 from downdip.wells.corrections.transfer import Donors, read_donors, with_transfer
 from downdip.wells.io.field import write_well
@@ -44,3 +49,60 @@ def test_a_copy_that_misses_the_heel_is_refused_and_named(wells):
 
 def test_a_neighbour_is_no_donor(wells):
     assert Donors(wells[1:]).find(wells[0].well) == (None, ())
+
+
+@pytest.fixture
+def folders(wells, tmp_path):
+    """A sidetrack of the one readable donor, and a well that has no copy."""
+    truth, well = wells[0], wells[0].well
+    away = np.maximum(well.md - well.md[well.heel_rows + 1000], 0) * 0.1
+    write_well(tmp_path / "wells", replace(truth, well=replace(well, name="side", x=well.x + away)))
+    write_well(tmp_path / "wells", wells[1])
+    write_well(tmp_path / "donors", truth)
+    write_well(tmp_path / "donors", wells[2]).typewell.write_text("")
+    return tmp_path / "wells", tmp_path / "donors"
+
+
+def test_predict_marks_the_rows_that_it_transfers(wells, folders, tmp_path):
+    truth, out = wells[0], tmp_path / "out.csv"
+    options = [folders[0], "--out", out, "--method", "flat", "--transfer-from", folders[1]]
+    result = CliRunner().invoke(main, ["predict", *map(str, options), "--jobs", "1"])
+    assert result.exit_code == 0, result.output
+    audit = json.loads((tmp_path / "out.audit.json").read_text())
+    (copied,) = audit["transferred"]
+    ((first, last),) = copied["spans"]
+    assert (copied["well"], copied["donor"]) == ("side", truth.well.name)
+    assert first == truth.well.heel_rows and 1000 < copied["rows"] == last - first + 1 < 1110
+    tvt = pd.read_csv(out, index_col=0).tvt[[f"side_{row}" for row in range(first, last + 1)]]
+    np.testing.assert_allclose(tvt, truth.tvt[first : last + 1], atol=0.02)
+    assert f"not predicted: {copied['rows']:,} rows (side from {truth.well.name})" in result.stdout
+    assert f"Nothing can be transferred from {wells[2].well.name}" in result.stderr
+    assert audit["transfer_from"]["wells"] == 1
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_run_resumes_only_with_the_same_donors(wells, folders, tmp_path, changed):
+    def interrupt(done, total):
+        if done == total:
+            raise KeyboardInterrupt
+
+    options = {"method": "flat", "jobs": 1, "transfer_from": folders[1]}
+    with pytest.raises(KeyboardInterrupt):
+        predict(folders[0], tmp_path / "out.csv", progress=interrupt, **options)
+    if changed:
+        write_well(folders[1], wells[2])
+    result = predict(folders[0], tmp_path / "out.csv", **options)
+    assert result.resumed == (0 if changed else 2)
+    assert [each.well for each in result.transferred] == ["side"]
+
+
+def test_a_transfer_that_cannot_be_right_is_refused(folders, tmp_path):
+    wells, donors = folders
+    with pytest.raises(InputError, match="would be overwritten"):
+        predict(wells, next(donors.iterdir()), transfer_from=donors)
+    with pytest.raises(InputError, match="--while-drilling"):
+        predict(wells, tmp_path / "out.csv", transfer_from=donors, while_drilling=True)
+    for path in donors.iterdir():
+        path.write_text("")
+    with pytest.raises(InputError, match="has TVT to transfer"):
+        predict(wells, tmp_path / "out.csv", transfer_from=donors)

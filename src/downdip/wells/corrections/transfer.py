@@ -4,11 +4,12 @@ This reads the answer from another file. It is for use on request, and never in 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 from downdip.wells.estimate import Estimate
 from downdip.wells.io.field import find_wells, read_interpreted
@@ -31,12 +32,26 @@ class Transfer:
     misfit: float
 
 
-class Donors:
-    """Interpreted wells, any of which may be a copy of a well that is to be predicted."""
+@dataclass(frozen=True, eq=False)
+class TransferredEstimate(Estimate):
+    """An estimate in which the rows of ``transfer`` were copied, not predicted."""
 
-    def __init__(self, wells: Iterable[InterpretedWell]) -> None:
+    transfer: Transfer = field(kw_only=True)
+
+
+class Donors:
+    """Interpreted wells, any of which may be a copy of a well that is to be predicted.
+
+    ``notes`` names the wells that could not be read.
+    """
+
+    def __init__(self, wells: Iterable[InterpretedWell], notes: Iterable[str] = ()) -> None:
+        self.notes = tuple(notes)
         self._wells = sorted(wells, key=lambda each: each.well.name)
         self._finder = CopyFinder([BorePrint.of(each.well) for each in self._wells], radius=1.0)
+
+    def __len__(self) -> int:
+        return len(self._wells)
 
     def find(self, well: Well) -> tuple[Transfer | None, tuple[str, ...]]:
         """The longest transfer that passes the checks, and a sentence on each copy that did not."""
@@ -49,8 +64,16 @@ class Donors:
 
 
 def read_donors(folder: PathLike) -> Donors:
-    """Read a folder of interpreted wells."""
-    return Donors(map(read_interpreted, find_wells(folder, part="train")))
+    """Read a folder of interpreted wells. One that cannot be read is named in ``notes``."""
+    wells, notes = [], []
+    for files in find_wells(folder, part="train"):
+        try:
+            wells.append(read_interpreted(files))
+        except InputError as error:
+            notes.append(f"Nothing can be transferred from {files.name}. {error}")
+    if not wells:
+        raise InputError("\n".join([f"No well in {folder} has TVT to transfer.", *notes[:3]]))
+    return Donors(wells, notes)
 
 
 def with_transfer(track: Callable[[Well], Estimate], donors: Donors, well: Well) -> Estimate:
@@ -69,7 +92,8 @@ def with_transfer(track: Callable[[Well], Estimate], donors: Donors, well: Well)
     )
     doubt = transfer.misfit * copied
     notes = (note, *notes, *found.notes)
-    return replace(found, p10=found.p10 - doubt, p90=found.p90 + doubt, notes=notes)
+    found = replace(found, p10=found.p10 - doubt, p90=found.p90 + doubt, notes=notes)
+    return TransferredEstimate(**vars(found), transfer=transfer)
 
 
 def _transfer(well: Well, donor: InterpretedWell) -> Transfer | str:

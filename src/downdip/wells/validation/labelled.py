@@ -11,7 +11,7 @@ import numpy as np
 from downdip.runtime.errors import InputError
 from downdip.runtime.journal import fingerprint
 from downdip.runtime.parallel import Progress, run_tasks
-from downdip.wells.answering import Failure, load_task
+from downdip.wells.answering import Failure, guarded, load_task
 from downdip.wells.io.depths import Units, unit_of
 from downdip.wells.io.field import WellBytes, WellFiles
 from downdip.wells.io.field_tables import parse_interpreted
@@ -58,12 +58,7 @@ def attempt(function: Callable[[Labelled], Result], task: WellBytes | Failure) -
     """Read a well and call ``function`` on it. One well's failure never stops the others."""
     if isinstance(task, Failure):
         return task
-    try:
-        return function(read_labelled(task))
-    except InputError as error:
-        return Failure(task.name, str(error))
-    except Exception as error:
-        return Failure(task.name, f"downdip failed on this well ({error!r}). Please report it.")
+    return guarded(lambda files: function(read_labelled(files)), task)
 
 
 def read_each(
