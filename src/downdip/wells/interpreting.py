@@ -17,15 +17,14 @@ from downdip.wells.estimate import Estimate
 from downdip.wells.interpretation import Control, Interpretation
 from downdip.wells.io.delivery import Delivery
 from downdip.wells.offsets import Offsets
-from downdip.wells.recipes import estimate
+from downdip.wells.recipes import estimate, find_recipe
 from downdip.wells.reference import own_log
 from downdip.wells.reference.tie import Tie, tie_in
 from downdip.wells.reference.tie_back import track_back
+from downdip.wells.structure.position import has_map_coordinates
 from downdip.wells.trackers.settings import grid_settings
-from downdip.wells.well import Well
 
 _CONTROLLED_METHODS = ("auto", "grid")
-_LOCAL_ORIGIN_SLACK = 500.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,10 +122,18 @@ def _start(
         well = own_log.extend_downward(tie.well, grid_settings(model), constraint(controls))
         return _Start(replace(tie, well=well), "grid", model, tie.summary.md)
     tie = tie_in(well, points, header=header)
-    # No offsets here: a copy of this well would not be recognised from a reversed piece of it.
-    back = partial(estimate, method=method, model=model, constrain=constraint(mirrored(controls)))
+    # A copy of this well would not be recognised from a reversed piece of it. So the way back has
+    # no offsets, and no stack, whose model holds its training wells.
+    is_stack = find_recipe(method).needs_model
+    back = partial(estimate, constrain=constraint(mirrored(controls)))
+    back = partial(back, method="grid") if is_stack else partial(back, method=method, model=model)
     whole = track_back(well, tie, back)
-    return _Start(whole, method, model, tie.summary.md if whole is tie else whole.well.md[0])
+    if whole is tie:
+        return _Start(tie, method, model, tie.summary.md)
+    if is_stack:
+        note = f"The hole before the tie was tracked by grid, since {method} only runs forward."
+        whole = replace(whole, notes=(*whole.notes, note))
+    return _Start(whole, method, model, whole.well.md[0])
 
 
 def _usable(
@@ -138,7 +145,7 @@ def _usable(
     if not len(offsets):
         reasons = ["No offset well could be read.", *offsets.notes[:3]]
         raise InputError("\n".join(reasons))
-    if not (on_map or _has_map_coordinates(delivery.well)):
+    if not (on_map or has_map_coordinates(delivery.well)):
         return None, [
             "The offset wells were not used, because the survey gives no map position. "
             "Give --wellhead X Y in the offsets' coordinates."
@@ -149,12 +156,6 @@ def _usable(
             "an elevation, give --datum: they then count for more."
         ]
     return offsets, []
-
-
-def _has_map_coordinates(well: Well) -> bool:
-    """Whether the first row is further from the origin than a hole of that length could go."""
-    reach = np.sqrt(max(well.md[0] ** 2 - well.z[0] ** 2, 0))
-    return bool(np.hypot(well.x[0], well.y[0]) > reach + _LOCAL_ORIGIN_SLACK)
 
 
 def _above_the_tracker(controls: Sequence[Control], start: _Start, delivery: Delivery) -> list[str]:

@@ -11,9 +11,13 @@ from downdip.runtime.errors import InputError
 from downdip.wells import recipes
 from downdip.wells.corrections.case import Case
 from downdip.wells.corrections.step import Lesson
+from downdip.wells.interpretation import Header
+from downdip.wells.interpreting import interpret
+from downdip.wells.io.delivery import Delivery
 from downdip.wells.io.field import write_well
 from downdip.wells.method import FitOptions
 from downdip.wells.offsets import Offsets
+from downdip.wells.reference.tie_curve import take_rows
 from downdip.wells.systems import fitting, parts
 from downdip.wells.systems.neighbours import Neighbours
 from downdip.wells.trackers.flat import track_flat
@@ -52,6 +56,23 @@ def test_a_stack_says_what_it_did_not_use(model, wells):
     assert wells[0].well.name not in [each.name for each in found.neighbours]
     assert "same wellbore" in found.notes[0]
     assert "not --offsets" in found.notes[-1]
+
+
+def test_a_stack_is_not_guided_back_from_a_tie_by_its_own_copy(model, wells, monkeypatch):
+    truth, used, around = wells[0], set(), Neighbours.around
+
+    def spy(*arguments):
+        nearby, guidance = around(*arguments)
+        used.update(each.name for each in guidance.neighbours)
+        return nearby, guidance
+
+    monkeypatch.setattr(Neighbours, "around", spy)
+    well = replace(truth.well, name="again", known_tvt=truth.tvt * np.nan)
+    lateral = Delivery(take_rows(well, slice(truth.well.heel_rows, None)), Header(), ())
+    ties = [(well.md[-1000], truth.tvt[-1000])]
+    steered = interpret(lateral, ties=ties, method=model.recipe, model=model)
+    assert used and truth.well.name not in used
+    assert any("tracked by grid" in note for note in steered.notes)
 
 
 def test_a_well_placed_from_its_own_wellhead_has_no_neighbours(model, wells):

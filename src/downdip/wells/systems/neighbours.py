@@ -13,8 +13,6 @@ from downdip.wells.reference.copies_prints import STEP
 from downdip.wells.trackers.particle_steps import Steps
 from downdip.wells.well import InterpretedWell, Typewell, Well
 
-_WELLHEAD_SLACK = 500.0
-
 
 class Neighbours:
     """An index of interpreted wells. Copies of the well that is asked about are never used."""
@@ -31,12 +29,6 @@ class Neighbours:
         traces = [self._contacts[each.name] for each in guidance.neighbours]
         neighbours = tuple(replace(each, used_for="dip") for each in guidance.neighbours)
         return survey(stations, guidance, traces), replace(guidance, neighbours=neighbours)
-
-
-def has_map_coordinates(well: Well) -> bool:
-    """False if the hole could have started at X = Y = 0, as a survey without a wellhead does."""
-    reach = np.sqrt(max(well.md[0] ** 2 - well.z[0] ** 2, 0))
-    return bool(np.hypot(well.x[0], well.y[0]) > reach + _WELLHEAD_SLACK)
 
 
 def pack_wells(wells: Sequence[InterpretedWell]) -> bytes:

@@ -14,7 +14,8 @@ from downdip.wells.corrections.tracks import Tracks
 from downdip.wells.estimate import Estimate
 from downdip.wells.guidance import Guidance
 from downdip.wells.method import Query
-from downdip.wells.systems.neighbours import Neighbours, has_map_coordinates, unpack_wells
+from downdip.wells.structure.position import has_map_coordinates
+from downdip.wells.systems.neighbours import Neighbours, unpack_wells
 from downdip.wells.trackers.flat import track_flat
 from downdip.wells.well import Well
 
