@@ -85,7 +85,7 @@ class Plan:
 class Interpretation:
     """One steered well, in feet, from the first row that could be tied to the last sample.
 
-    ``true_tvt`` is given for a simulated well only. ``notes`` holds every repair and warning.
+    ``true_tvt`` is a simulation's, or a held-out well's. ``notes`` holds every repair and warning.
     ``measured_gr`` is the log as it was given, if the controls changed the well's. A well that
     is being drilled has an ``outlook``, and ``missing`` names the deliveries that it goes without.
     """

@@ -93,7 +93,7 @@ def test_a_bare_estimate_leaves_out_what_it_cannot_say(steered, tmp_path):
     bare = replace(
         steered,
         estimate=Estimate(tvt, tvt, tvt, tvt),
-        header=Header("m", "m"),
+        header=Header("m", "m", simulated=True),
         target=None,
         neighbours=(),
         true_tvt=tvt + 2,
@@ -105,6 +105,13 @@ def test_a_bare_estimate_leaves_out_what_it_cannot_say(steered, tmp_path):
     for text in ((tmp_path / "report.html").read_text(encoding="utf-8"), pdf_text(tmp_path)):
         assert "Simulated well" in text
         assert "RMSE 0.6 m" in text
+
+
+def test_a_truth_alone_does_not_make_a_well_simulated(steered, tmp_path):
+    summary = write_outputs(replace(steered, true_tvt=steered.estimate.tvt + 2), tmp_path)
+    assert not summary.simulated
+    assert "Against the file's TVT" in pdf_text(tmp_path)
+    assert "imulat" not in pdf_text(tmp_path)
 
 
 def test_a_well_that_is_still_in_its_curve_has_no_dip_or_footage(build, tmp_path):

@@ -26,8 +26,13 @@ from downdip.wells.well import Floats
 Json = dict[str, Any]
 
 
-def render_html(view: View) -> str:
-    """The page, with plotly.js inside it."""
+def plotly_script() -> str:
+    """The text of plotly.js."""
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+
+
+def render_html(view: View, *, script: str | None = None) -> str:
+    """The page, with plotly.js inside it, or else loaded from the relative path ``script``."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "page"),
         autoescape=True,
@@ -48,13 +53,15 @@ def render_html(view: View) -> str:
         view=view,
         summary=view.summary,
         dashes=DASHES,
-        figures={panel.key: _figure(panel) for panel in view.panels},
+        figures={panel.key: plotly_figure(panel) for panel in view.panels},
         readout=readout,
-        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+        script=script,
+        plotly=None if script else plotly_script(),
     )
 
 
-def _figure(panel: Panel) -> Json:
+def plotly_figure(panel: Panel) -> Json:
+    """A panel as plotly's ``data`` and ``layout``, with the links and labels that pages use."""
     layout = {
         "xaxis": _axis(panel.x),
         "yaxis": _axis(panel.y)

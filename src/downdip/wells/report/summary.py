@@ -146,7 +146,7 @@ def summarize(lateral: Lateral) -> Summary:
     summary = Summary(
         well=lateral.well.name,
         headline="",
-        simulated=header.simulated or interpretation.true_tvt is not None,
+        simulated=header.simulated,
         method=interpretation.method,
         unit=header.unit,
         typewell_unit=header.typewell_unit,

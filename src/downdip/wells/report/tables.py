@@ -48,7 +48,7 @@ def interpretation_columns(lateral: Lateral) -> Iterator[Column]:
     for number, path in enumerate(estimate.alternatives, start=1):
         yield tvt(f"tvt_path_{number}", f"Whole path, probability {path.probability:.2f}", path.tvt)
     if (true_tvt := lateral.interpretation.true_tvt) is not None:
-        yield tvt("tvt_true", "Typewell depth in the simulation", true_tvt)
+        yield tvt("tvt_true", "Typewell depth taken as the truth", true_tvt)
 
 
 def segment_columns(lateral: Lateral) -> Iterator[Column]:

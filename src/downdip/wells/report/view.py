@@ -220,8 +220,10 @@ def _against_truth(lateral: Lateral) -> Iterator[str]:
     if rows.any():
         error = float(np.sqrt(np.mean((estimate.tvt - truth)[rows] ** 2)))
         held = np.mean(((estimate.p10 <= truth) & (truth <= estimate.p90))[rows])
+        simulated = lateral.interpretation.header.simulated
+        source = "the simulated truth" if simulated else "the file's TVT"
         yield (
-            f"Against the simulated truth: RMSE {lateral.tvt_text(error)}, "
+            f"Against {source}: RMSE {lateral.tvt_text(error)}, "
             f"and the band holds {held:.0%} of it."
         )
 

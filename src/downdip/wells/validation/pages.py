@@ -7,11 +7,12 @@ import jinja2
 from downdip.runtime.files import write_text
 from downdip.wells.answering import Failure
 from downdip.wells.io.units import from_feet
+from downdip.wells.report.html import plotly_script
 from downdip.wells.validation import paired, scores
 from downdip.wells.validation.ledger import Run
 from downdip.wells.validation.plots import figure, prepare_panels
 from downdip.wells.validation.results import Evaluation, Results
-from downdip.wells.validation.well_reports import SCRIPT, plotly_script
+from downdip.wells.validation.well_reports import SCRIPT
 
 PAGE, WORST_PAGE = "evaluation.html", "worst.html"
 MOST_REPORTS = 200

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from downdip.wells.io.units import from_feet
-from downdip.wells.report.html import _figure
+from downdip.wells.report.html import plotly_figure
 from downdip.wells.report.marks import (
     BLUE,
     GREEN,
@@ -41,7 +41,7 @@ def prepare_panels(results: Results, unit: str) -> list[Panel]:
 
 def figure(panel: Panel) -> dict[str, Any]:
     """A panel as plotly's JSON."""
-    drawn = _figure(panel)
+    drawn = plotly_figure(panel)
     for name in _LOG_AXES.get(panel.key, ""):
         axis = drawn["layout"][f"{name}axis"]
         axis |= {"type": "log", "range": np.log10(axis["range"]).tolist(), "tickvals": _LOG_TICKS}

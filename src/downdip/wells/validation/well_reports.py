@@ -1,8 +1,5 @@
 """The steering report of a held-out well, with its interpreted TVT drawn in."""
 
-from dataclasses import replace
-from importlib.resources import files
-
 from downdip.wells.interpretation import Header, Interpretation, TieSummary
 from downdip.wells.report.html import render_html
 from downdip.wells.report.lateral import Lateral
@@ -14,11 +11,6 @@ from downdip.wells.validation.trial import Trial
 SCRIPT = "plotly.min.js"
 
 
-def plotly_script() -> str:
-    """The script that all pages of an evaluation share."""
-    return (files("plotly") / "package_data" / SCRIPT).read_text(encoding="utf-8")
-
-
 def well_report(trial: Trial, method: str, simulated: bool, labelled: Labelled) -> str:
     """The page, for a folder just below the one that holds ``SCRIPT``."""
     well, unit = labelled.truth.well, labelled.unit
@@ -28,7 +20,7 @@ def well_report(trial: Trial, method: str, simulated: bool, labelled: Labelled) 
         Interpretation(
             well=well,
             estimate=found,
-            header=Header(unit, unit),
+            header=Header(unit, unit, simulated=simulated),
             tie=TieSummary(float(well.md[last]), float(well.known_tvt[last]), 0.0, 0.0, False),
             method=method,
             neighbours=found.neighbours,
@@ -36,9 +28,4 @@ def well_report(trial: Trial, method: str, simulated: bool, labelled: Labelled) 
             notes=(*labelled.notes, *found.notes),
         )
     )
-    # The report takes any well with a truth for a simulated one, but this truth may be a person's.
-    view = prepare_view(lateral, replace(summarize(lateral), simulated=simulated))
-    findings = (each.replace("the simulated truth", "the file's TVT") for each in view.findings)
-    page = render_html(replace(view, findings=tuple(findings)))
-    page = page.replace(f"<script>{plotly_script()}", f'<script src="../{SCRIPT}">', 1)
-    return page.replace("script-src ", "script-src 'self' file: ", 1)
+    return render_html(prepare_view(lateral, summarize(lateral)), script=f"../{SCRIPT}")
