@@ -144,6 +144,24 @@ def test_a_bad_first_row_is_not_taken_for_part_of_the_heading(save):
         read("tops", b"Formation,MD\nChalk,about 950\nBuda,1300")
 
 
+@pytest.mark.parametrize(
+    "row",
+    ["Total,2250", "TOTAL:,225000", "Grand total,2 tops", "Average,1125", "Total thickness,350"],
+)
+def test_a_summary_row_is_not_a_top(save, row):
+    table = tops_table(save(f"Formation,MD\nSumner,950\nTotal Depth,1300\n{row}"))
+    assert parse_tops(table, Units()) == {"Sumner": 950, "Total Depth": 1300}
+    assert "summary was skipped on line 4" in table.notes[0]
+
+
+def test_a_summary_row_is_skipped_in_any_table_but_a_repeated_name_is_not():
+    assert read("tops", workbook([["MD", "Formation"], [950, "Buda"], [950, "Sum"]]))[0] == ["Buda"]
+    assert read("tops", b"Chalk,950\nBuda,1300\nTotal,2250")[0] == ["Chalk", "Buda"]
+    rows = "".join(f"Total,{md},50\n" for md in range(100, 105))
+    log = read_log(Source("file", f"Operator,MD,GR\n{rows}Sum,510,250\n".encode()))
+    assert_array_equal(log.md, range(100, 105))
+
+
 def test_lines_keep_their_numbers_after_a_cell_with_a_line_break(save):
     with pytest.raises(InputError, match="line 4: MD is '1O1'"):
         read_log(save('"MD\n(ft)",GR\n100,5\n1O1,6\n'))

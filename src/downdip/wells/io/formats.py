@@ -7,6 +7,7 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 from downdip.wells.io.delimited import read_delimited
 from downdip.wells.io.source import Source, load
+from downdip.wells.io.summary_rows import without_summary_rows
 from downdip.wells.io.table import Table, listed
 
 File = PathLike | Source
@@ -23,7 +24,7 @@ def read_tables(file: File) -> list[Table]:
     if source.data.startswith(_WORKBOOK_STARTS):
         from downdip.wells.io.workbook import read_workbook
 
-        return read_workbook(source)
+        return list(map(without_summary_rows, read_workbook(source)))
     text = source.text()
     head = text[:_SEARCHED_CHARACTERS]
     if head.lstrip().startswith("<"):
@@ -34,7 +35,7 @@ def read_tables(file: File) -> list[Table]:
         from downdip.wells.io.las import read_las
 
         return read_las(source.name, text)
-    return [read_delimited(source.name, text)]
+    return [without_summary_rows(read_delimited(source.name, text))]
 
 
 def read_table(file: File, what: str, suits: Callable[[Table], object]) -> Table:
