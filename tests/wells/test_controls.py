@@ -263,7 +263,7 @@ def test_a_file_as_windows_saves_it(tmp_path, encoding):
 def test_a_bad_file_is_refused_by_name(plain, tmp_path, text, message):
     (tmp_path / "c.toml").write_text(text)
     with pytest.raises(InputError) as refusal:
-        interpret(plain[0], controls=read_controls(tmp_path / "c.toml"))
+        interpret(plain[0], controls=read_controls(tmp_path / "c.toml"), method="grid")
     assert message in str(refusal.value) and "c.toml" in str(refusal.value)
 
 

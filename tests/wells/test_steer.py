@@ -110,6 +110,7 @@ def test_feet_equal_metres(delivery, files, truth, tmp_path):
             tmp_path / unit,
             ties=[(truth.well.md[2500] * scale, truth.tvt[2500] * scale)],
             target=((truth.tvt[2500] - 10) * scale, (truth.tvt[2500] + 10) * scale),
+            method="grid",
         )
         table = pd.read_csv(tmp_path / unit / "interpretation.csv")
         answers.append((table[["md", "tvd", *TVT_COLUMNS]] / scale, result.summary.target))
@@ -122,7 +123,8 @@ def test_a_datum_shift_changes_nothing(delivery, files, tmp_path):
     moved = write_tables(
         delivery.well, files[1], tmp_path / "moved", lowered=-1234.56, typewell_lowered=3210.37
     )
-    plain, shifted = interpret(delivery).estimate, interpret(read_delivery(*moved)).estimate
+    plain = interpret(delivery, method="grid").estimate
+    shifted = interpret(read_delivery(*moved), method="grid").estimate
     for name in ("tvt", "p10", "p90"):
         np.testing.assert_allclose(
             getattr(shifted, name) - 3210.37, getattr(plain, name), rtol=0, atol=0.01
@@ -130,7 +132,7 @@ def test_a_datum_shift_changes_nothing(delivery, files, tmp_path):
 
 
 def test_the_heel_carries_the_band_of_the_tie(delivery):
-    steered = interpret(delivery)
+    steered = interpret(delivery, method="grid")
     found = steered.estimate
     assert (found.p90 - found.p10)[: steered.well.heel_rows].min() > 2
     assert steered.well.known_sd == steered.tie.sd >= 1
@@ -138,14 +140,14 @@ def test_the_heel_carries_the_band_of_the_tie(delivery):
 
 def test_a_tie_in_the_lateral_is_honoured(delivery, truth):
     md, tvt = truth.well.md[2600], truth.tvt[2600] + 8
-    steered = interpret(delivery, ties=[(md, tvt)])
+    steered = interpret(delivery, ties=[(md, tvt)], method="grid")
     assert np.interp(md, steered.well.md, steered.estimate.tvt) == pytest.approx(tvt, abs=0.5)
 
 
 @pytest.mark.parametrize("row", [1800, 2400, 2999])
 def test_one_tie_interprets_a_log_of_the_lateral_alone_from_end_to_end(delivery, truth, row):
     lateral = replace(delivery, well=take_rows(delivery.well, slice(1800, None)))
-    steered = interpret(lateral, ties=[(truth.well.md[row], truth.tvt[row])])
+    steered = interpret(lateral, ties=[(truth.well.md[row], truth.tvt[row])], method="grid")
     found, tvt = steered.estimate, truth.tvt[1800:3000]
     assert found.tvt[row - 1800] == pytest.approx(truth.tvt[row], abs=0.5)
     assert np.std(found.tvt - tvt) < np.std(tvt)
@@ -170,7 +172,7 @@ def test_targets_and_ties_may_be_numbers_text_or_tops(delivery, truth):
 
 
 def test_the_command_writes_every_output_and_prints_the_headline(files, tmp_path):
-    result = run_steer(files, tmp_path, "--target", "Target top:Target base")
+    result = run_steer(files, tmp_path, "--target", "Target top:Target base", "--method", "grid")
     assert result.exit_code == 0, result.output
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(OUTPUT_NAMES)
     assert json.loads((tmp_path / "summary.json").read_text())["headline"] in result.stdout

@@ -47,7 +47,7 @@ def test_later_data_changes_no_earlier_estimate(field, truth, guided, step, stan
         known_tvt=pins,
     )
     whole, changed, cut = (
-        estimate(each, offsets=offsets, while_drilling=True)
+        estimate(each, "grid", offsets=offsets, while_drilling=True)
         for each in (well, other, take_rows(well, earlier))
     )
     assert_same(whole, changed, earlier)

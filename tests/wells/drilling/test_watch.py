@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import asdict
 from queue import Queue
 from threading import Event, Thread
 
@@ -12,9 +13,12 @@ from click.testing import CliRunner
 from filelock import FileLock
 
 from downdip.cli.watch import watch as command
+from downdip.learning.model_folder import Model, save_model
 from downdip.runtime.errors import InputError
 from downdip.wells.drilling.rehearsal import deliveries
 from downdip.wells.drilling.watching import watch
+from downdip.wells.io.field import write_well
+from downdip.wells.steering import steer
 
 TARGET = "Target top:Target base"
 
@@ -110,6 +114,31 @@ def test_controls_in_the_folder_apply_to_a_well_without_a_typewell(rig, tmp_path
     assert [each.kind for each in found.controls] == ["no_faults"]
     assert "own_reference" in [each.code for each in found.warnings]
     assert found.look_ahead.bit.md == found.last_sample.md + 50
+
+
+def test_an_independent_crews_steering_counts_as_evidence(rig, tmp_path):
+    save_model(Model("grid", {}), model := tmp_path / "model")
+    options = [rig[0], "--out", tmp_path / "out", "--once", "--model", model, "--independent-crew"]
+    result = CliRunner().invoke(command, list(map(str, options)))
+    assert result.exit_code == 0, result.output
+    files = [next(rig[0].glob(name)) for name in ("gr*", "survey*", "typewell*")]
+    steered = steer(*files, tmp_path / "steered", method="grid").summary.last_sample
+    guarded = watch(rig[0], tmp_path / "guarded", once=True).summary.last_sample
+    assert summary(tmp_path / "out")["last_sample"] == asdict(steered) != asdict(guarded)
+
+
+def test_offsets_in_the_folder_guide_the_well_and_are_no_deliveries(rig, field, truth, tmp_path):
+    folder, well = rig[0], truth.well
+    for number in (1, 2):
+        write_well(folder / "offsets", field.well(number))
+    options = [folder, "--out", tmp_path / "out", "--once", "--offsets", folder / "offsets"]
+    options += ["--wellhead", well.x[0], well.y[0]]
+    result = CliRunner().invoke(command, list(map(str, options)))
+    assert result.exit_code == 0, result.output
+    found = summary(tmp_path / "out")
+    assert set(found["offsets"]) == {field.well(number).well.name for number in (1, 2)}
+    bit = found["look_ahead"]["bit"]
+    assert bit["tvt"] == pytest.approx(np.interp(bit["md"], well.md, truth.tvt), abs=6)
 
 
 def test_calls_that_cannot_work_are_refused(rig, tmp_path):
