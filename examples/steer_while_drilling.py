@@ -1,9 +1,6 @@
 """Follow a simulated well stand by stand, and print the advice at every fifth."""
 
-from downdip.wells.drilling.advice import look_ahead
-from downdip.wells.drilling.live import LiveWell
-from downdip.wells.drilling.outlook import Rig
-from downdip.wells.drilling.stands import Stand
+from downdip import LiveWell, Rig, Stand, look_ahead
 from downdip.wells.interpretation import Target
 from downdip.wells.reference.tie_curve import take_rows
 from downdip.wells.simulation.field import simulate_wells
