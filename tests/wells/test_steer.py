@@ -90,7 +90,8 @@ def test_nattier_with_no_options(shared_data, tmp_path):
     lateral = table[table.md > 3500]
     assert lateral[TVT_COLUMNS].stack().between(2830, 3068).all()
     assert (lateral.tvt_p90 - lateral.tvt_p10).median() > 20
-    assert [warning["code"] for warning in summary["warnings"]] == ["featureless_gr"]
+    # Its log is smoother than any that the network was trained on, and the report says so too.
+    assert [warning["code"] for warning in summary["warnings"]] == ["featureless_gr", "method"]
     assert "why the band is wide" in page
 
     stations = lasio.read(folder / "survey.las", encoding="latin-1")

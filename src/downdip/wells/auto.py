@@ -1,20 +1,55 @@
-"""The default method."""
+"""The default method: a panel of trackers, refined by a network."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from downdip.learning.model_folder import Model
-from downdip.wells.estimate import Estimate
+from downdip.runtime.errors import InputError
+from downdip.wells.estimate import Estimate, Posterior
 from downdip.wells.method import FitOptions, Query
-from downdip.wells.trackers.grid import track_grid
-from downdip.wells.trackers.settings import grid_settings
+from downdip.wells.nets.refiner_inputs import Inputs, build_inputs
+from downdip.wells.nets.refiner_running import ONNX, refine, shipped_model, strangeness
+from downdip.wells.trackers.panel import MEMBERS, Panel, PanelSettings, run_panel
+from downdip.wells.trackers.readout import calibrate
 from downdip.wells.well import InterpretedWell
+
+_NOTED_STRANGENESS = 0.25
 
 
 def track_auto(query: Query) -> Estimate:
-    """TVT on every row."""
-    return track_grid(query.well, grid_settings(query.model), query.guidance, query.constrain)
+    """TVT on every row, from the refined posterior."""
+    model = query.model or shipped_model()
+    settings = PanelSettings.of(model.settings)
+    panel = run_panel(query.well, settings, query.guidance, query.constrain)
+    posterior, notes = refine_panel(panel, build_inputs(panel, query.guidance), model)
+    return panel.grid.readout.estimate(posterior, panel.paths, notes)
+
+
+def refine_panel(panel: Panel, inputs: Inputs, model: Model) -> tuple[Posterior, tuple[str, ...]]:
+    """The network's posterior, which gives way to the grid tracker's on an unfamiliar well."""
+    doubt, trait = strangeness(inputs, model.settings["familiar"])
+    # The grid tracker assumes least about the rock, so it is the one to fall back on.
+    grid = replace(panel.pooled, probability=panel.members[MEMBERS.index("grid")])
+    tracked = calibrate(grid, panel.grid.lattice.columns, panel.grid.settings).probability
+    refined = (1 - doubt) * refine(model.files[ONNX], inputs) + doubt * tracked
+    note = (
+        f"This well's {trait} is unlike that of the wells that the network was trained on, so "
+        f"the grid tracker gives {doubt:.0%} of the answer."
+    )
+    return replace(grid, probability=refined), (note,) if doubt >= _NOTED_STRANGENESS else ()
 
 
 def fit_auto(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
-    """Adapt the default method to these wells."""
-    raise NotImplementedError
+    """Fine-tune the network on these wells."""
+    if not all(map(find_spec, ("torch", "onnxscript", "safetensors"))):
+        raise InputError(
+            'Fitting auto needs the train extra: pip install ".[train]". '
+            "Fitting with --method grid does not."
+        )
+    from downdip.wells.nets.refiner_fitting import fine_tune
+
+    with TemporaryDirectory() as scratch:
+        return fine_tune(wells, options, options.work or Path(scratch))

@@ -9,7 +9,7 @@ from downdip.wells.trackers._evidence_kernels import CELLS
 
 _WIDTHS = (24, 40, 64)
 _ALONG = 48
-_MIXTURE = (
+MIXTURE = (
     # Member, blur in cells, and starting share: at first the network returns the first stage.
     (0, 0.4, 0.15),
     (0, 1.0, 0.3),
@@ -61,8 +61,8 @@ class Refiner(nn.Module):
             nn.Conv1d(_ALONG, _ALONG, 3, padding=step, dilation=step) for step in (1, 4, 16)
         )
         self.whole_well = nn.Conv1d(_ALONG, _ALONG, 1)
-        self.gate = _zeroed(nn.Conv1d(_ALONG, len(_MIXTURE), 1))
-        _, widths, shares = torch.tensor(_MIXTURE).T
+        self.gate = _zeroed(nn.Conv1d(_ALONG, len(MIXTURE), 1))
+        _, widths, shares = torch.tensor(MIXTURE).T
         apart = torch.arange(CELLS) - torch.arange(CELLS)[:, None]
         blurs = (-0.5 * (apart / widths[:, None, None]) ** 2).clamp(min=-30).softmax(dim=2)
         self.register_buffer("blurs", blurs, persistent=False)
@@ -83,7 +83,7 @@ class Refiner(nn.Module):
 
         with torch.autocast(members.device.type, enabled=False):
             gate = self._gate(functional.interpolate(read.float(), scale_factor=2.0), curves)
-            blurred = members[:, [member for member, _, _ in _MIXTURE]] @ self.blurs
+            blurred = members[:, [member for member, _, _ in MIXTURE]] @ self.blurs
             mixed = (blurred * (gate + self.shares).softmax(dim=1)[..., None]).sum(dim=1)
             correction = functional.interpolate(
                 correction.float(), scale_factor=2.0, mode="bilinear"
