@@ -24,7 +24,7 @@ from downdip.wells.offsets import Offsets
 from downdip.wells.trackers.panel import PanelSettings, run_panel
 from downdip.wells.trackers.readout import calibrate
 from downdip.wells.validation.paired import compare
-from downdip.wells.validation.scores import pooled_rmse
+from downdip.wells.validation.scores import error_held, pooled_rmse
 
 BLANKS = {
     "misfit images": ("typewell misfit", "heel misfit", "offset misfit"),
@@ -59,10 +59,12 @@ def score(blank, task):
         "Both memory trackers": mean_of(panel.members[:2]),
         "`auto`": refine_panel(panel, inputs, model)[0],
     }
+    # A blanked input must not count as an unfamiliar one, or the network would be switched off.
+    anything = dict.fromkeys(model.settings["familiar"], (-99, 99))
+    trusting = replace(model, settings={"familiar": anything})
     for group, names in BLANKS.items() if blank else ():
-        posteriors[f"`auto`, {group} blanked"] = refine_panel(panel, blanked(inputs, names), model)[
-            0
-        ]
+        posterior, _ = refine_panel(panel, blanked(inputs, names), trusting)
+        posteriors[f"`auto`, {group} blanked"] = posterior
     toe, scores = np.isnan(truth.well.known_tvt), {}
     for name, each in posteriors.items():
         tvt, low, high = (
@@ -104,6 +106,10 @@ def main():
                 f"| {name} | {pooled_rmse(rmse, rows):.2f} | {np.average(inside, weights=rows):.1%} "
                 f"| {test.gain:.2f} ({test.low:.2f} to {test.high:.2f}) |"
             )
+        rmse, _, rows = table["`auto`"]
+        print(
+            f"Median well {np.median(rmse):.2f} ft; the worst holds {error_held(rmse, rows)[1]:.0%}."
+        )
 
 
 if __name__ == "__main__":

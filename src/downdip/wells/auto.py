@@ -17,6 +17,8 @@ from downdip.wells.trackers.readout import calibrate
 from downdip.wells.well import InterpretedWell
 
 _NOTED_STRANGENESS = 0.25
+_UNREFINED_SHARE = 0.3
+"""The network's band is exact on the simulator, and a little narrow on any other rock."""
 
 
 def track_auto(query: Query) -> Estimate:
@@ -31,10 +33,14 @@ def track_auto(query: Query) -> Estimate:
 def refine_panel(panel: Panel, inputs: Inputs, model: Model) -> tuple[Posterior, tuple[str, ...]]:
     """The network's posterior, which gives way to the grid tracker's on an unfamiliar well."""
     doubt, trait = strangeness(inputs, model.settings["familiar"])
+    columns, settings = panel.grid.lattice.columns, panel.grid.settings
     # The grid tracker assumes least about the rock, so it is the one to fall back on.
     grid = replace(panel.pooled, probability=panel.members[MEMBERS.index("grid")])
-    tracked = calibrate(grid, panel.grid.lattice.columns, panel.grid.settings).probability
-    refined = (1 - doubt) * refine(model.files[ONNX], inputs) + doubt * tracked
+    tracked = calibrate(grid, columns, settings).probability
+    unrefined = calibrate(panel.pooled, columns, settings).probability
+    refined = refine(model.files[ONNX], inputs)
+    refined += _UNREFINED_SHARE * (unrefined - refined)
+    refined += doubt * (tracked - refined)
     note = (
         f"This well's {trait} is unlike that of the wells that the network was trained on, so "
         f"the grid tracker gives {doubt:.0%} of the answer."

@@ -34,7 +34,7 @@ class _Block(nn.Module):
         self.second = _zeroed(nn.Conv2d(width, width, 3, padding=1))
 
     def forward(self, image: Tensor) -> Tensor:
-        return image + self.second(functional.silu(self.first(functional.silu(image))))
+        return image + self.second(functional.silu(self.first(_normalised(image))))
 
 
 class Refiner(nn.Module):
@@ -73,8 +73,10 @@ class Refiner(nn.Module):
         fine = self.stem(images.contiguous(memory_format=torch.channels_last))
         fine = self.fine(fine + self.curve_stem(curves[..., None]))
         middle = self.to_middle(fine)
-        middle = self.middle(middle + _doubled(self.from_coarse(self.to_coarse(middle))))
-        fine = functional.silu(fine + _doubled(self.from_middle(middle)))
+        middle = self.middle(
+            middle + _doubled(self.from_coarse(_normalised(self.to_coarse(middle))))
+        )
+        fine = functional.silu(_normalised(fine + _doubled(self.from_middle(_normalised(middle)))))
         correction = self.correction(fine)
 
         # The gate reads the image where the memory tracker and the grid tracker put the well.
@@ -97,6 +99,12 @@ class Refiner(nn.Module):
         for layer in self.context:
             along = along + layer(functional.silu(along) * present)
         return self.gate(functional.silu(along))
+
+
+def _normalised(image: Tensor) -> Tensor:
+    """Across each pixel's channels. Without it the image branch saturates early and dies."""
+    pixels = image.permute(0, 2, 3, 1)
+    return functional.layer_norm(pixels, pixels.shape[-1:]).permute(0, 3, 1, 2)
 
 
 def _doubled(image: Tensor) -> Tensor:

@@ -94,7 +94,7 @@ def pretrain(
 @click.option("--work", type=Path, required=True, help="Examples and checkpoints; 2 MB a field.")
 @click.option("--out", type=Path, required=True, help="The model folder to write.")
 @click.option("--fields", default=4000, show_default=True, help="Simulated fields of six wells.")
-@click.option("--steps", default=14000, show_default=True, help="Batches of eight wells.")
+@click.option("--steps", default=11000, show_default=True, help="Batches of eight wells.")
 @click.option("--bfloat16", is_flag=True, help="Faster where the hardware has it.")
 @click.option("--jobs", type=click.IntRange(min=1), help="Cores that make examples.")
 def main(
@@ -114,7 +114,7 @@ def main(
             click.echo(f"{done:,} of {total:,}", err=True)
 
     refuse_foreign(out)
-    schedule = Schedule(steps, half_precision=bfloat16)
+    schedule = Schedule(steps, rate=1.2e-3, half_precision=bfloat16)
     library = read_library(logs, horizons)
     model = pretrain(library, work, fields=fields, schedule=schedule, jobs=jobs, progress=progress)
     if is_first_process():
