@@ -102,14 +102,14 @@ def main():
         print("|---|--:|--:|---|")
         for name, (rmse, inside, rows) in table.items():
             test = compare(rmse, table["`auto`"][0], rows)
+            held = np.average(inside, weights=rows)
             print(
-                f"| {name} | {pooled_rmse(rmse, rows):.2f} | {np.average(inside, weights=rows):.1%} "
+                f"| {name} | {pooled_rmse(rmse, rows):.2f} | {held:.1%} "
                 f"| {test.gain:.2f} ({test.low:.2f} to {test.high:.2f}) |"
             )
         rmse, _, rows = table["`auto`"]
-        print(
-            f"Median well {np.median(rmse):.2f} ft; the worst holds {error_held(rmse, rows)[1]:.0%}."
-        )
+        worst = error_held(rmse, rows)[1]
+        print(f"Median well {np.median(rmse):.2f} ft; the worst holds {worst:.0%} of the error.")
 
 
 if __name__ == "__main__":
