@@ -94,4 +94,3 @@ if __name__ == "__main__":
 
     trained = train(build, draw, loss, SCHEDULE)
     save_file(trained.state_dict(), f"{sys.argv[1]}/{torch.distributed.get_rank()}.safetensors")
-    torch.distributed.destroy_process_group()

@@ -3,6 +3,8 @@
 It uses CUDA when there is one, and several processes when started by ``torchrun``.
 """
 
+import atexit
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import torch
+import torch.distributed.nn  # If first imported once a process group exists, it keeps that alive.
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, distributed, nn
@@ -99,7 +102,14 @@ def _processes() -> Iterator[tuple[int, torch.device]]:
         return
     if not distributed.is_initialized():
         distributed.init_process_group("nccl" if cuda else "gloo")
+        atexit.register(_leave_processes)
     yield distributed.get_rank(), device
+
+
+def _leave_processes() -> None:
+    """The group's threads must end before the interpreter does, or the process may abort."""
+    gc.collect()
+    distributed.destroy_process_group()
 
 
 @dataclass(frozen=True)
