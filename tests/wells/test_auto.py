@@ -100,3 +100,10 @@ def test_a_fine_tune_is_kept_only_if_it_wins(field, tmp_path, monkeypatch):
     assert wrecked.files == shipped_model().files
     before = np.array([[4.0, 5, 6, 7] * 5, [0.8] * 20, [100] * 20])
     assert refiner_fitting._judge(before, before * [[0.8], [1], [1]])["kept"]
+
+    # Had it won, the same examples would give new weights that `auto` can use.
+    monkeypatch.setattr(refiner_fitting, "_judge", lambda *_: {"kept": True})
+    save_model(refiner_fitting.fine_tune(field, options, tmp_path), tmp_path / "model")
+    found = estimate(field[0].well, model=load_model(tmp_path / "model"))
+    assert np.isfinite(found.tvt).all()
+    assert not np.array_equal(found.tvt, estimate(field[0].well).tvt)
