@@ -7,6 +7,9 @@ from numpy.typing import ArrayLike
 
 from downdip.wells.well import Floats
 
+SD_TO_P90 = 1.2816
+"""Standard deviations from a Gaussian's mean to its P90."""
+
 
 @dataclass(frozen=True, eq=False)
 class Posterior:

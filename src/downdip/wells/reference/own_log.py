@@ -13,11 +13,12 @@ from scipy.ndimage import gaussian_filter1d
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
+from downdip.wells.estimate import SD_TO_P90
 from downdip.wells.interpretation import Header, TieSummary
 from downdip.wells.io.delivery import Delivery, Reference, assemble
 from downdip.wells.io.log import Log
 from downdip.wells.io.survey import Survey
-from downdip.wells.reference.tie import SD_TO_P90, Tie
+from downdip.wells.reference.tie import Tie
 from downdip.wells.reference.tie_curve import curve_rows, distance_away, start_row, take_rows
 from downdip.wells.reference.tie_manual import place_ties
 from downdip.wells.trackers.grid import Constraint, run_grid

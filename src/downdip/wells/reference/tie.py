@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from downdip.runtime.errors import InputError
+from downdip.wells.estimate import SD_TO_P90
 from downdip.wells.interpretation import Header, TieSummary
 from downdip.wells.reference.tie_curve import Curve, curve_rows, start_row, take_rows
 from downdip.wells.reference.tie_manual import anchors, place_ties, span_text, tie_option
@@ -22,7 +23,6 @@ _UNTIED_VARIANCE = 0.3
 """What the shift's variance gains per foot of hole where nothing is correlated."""
 _DISAGREEMENT = 10.0
 _TYPEWELL_END = 5.0
-SD_TO_P90 = 1.2816
 
 
 class NoTieError(InputError):

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from downdip.wells.estimate import Estimate
+from downdip.wells.estimate import SD_TO_P90, Estimate
 from downdip.wells.well import Floats, Well
-
-_SD_TO_P90 = 1.2816
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,5 +60,5 @@ class Steps:
     def band_rows(self, half_band: Floats) -> Floats:
         """Half the P10-P90 band on every row, with the doubt about the heel's own TVT added."""
         well = self.well
-        rows = np.hypot(np.interp(well.md, self.md, half_band), _SD_TO_P90 * well.known_sd)
+        rows = np.hypot(np.interp(well.md, self.md, half_band), SD_TO_P90 * well.known_sd)
         return np.where(np.isfinite(well.known_tvt), 0.0, rows)

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numba import njit
 
-from downdip.wells.estimate import Alternative, Estimate, LogFit, Posterior
+from downdip.wells.estimate import SD_TO_P90, Alternative, Estimate, LogFit, Posterior
 from downdip.wells.reference.calibration import Reference
 from downdip.wells.trackers.alternatives import Paths, distinct_paths
 from downdip.wells.trackers.columns import BLOCK, Columns, distance_to_known
 from downdip.wells.trackers.settings import GridSettings
 from downdip.wells.well import Floats, Well
 
-_SD_TO_P90 = 1.2816
 _BLUR_LENGTH = 200.0
 _CONTRAST_REACH = 12.0
 
@@ -48,7 +47,7 @@ class Readout:
 
     def estimate(self, posterior: Posterior, paths: Paths, notes: tuple[str, ...] = ()) -> Estimate:
         """The whole estimate. Its alternatives are ``paths``, reweighted by the posterior."""
-        tvt, half_band = self.rows(posterior.mean()), _SD_TO_P90 * self.well.known_sd
+        tvt, half_band = self.rows(posterior.mean()), SD_TO_P90 * self.well.known_sd
         predicted = self.reference.predict(self.well.md, tvt)
         start = (self.well.known_tvt + self.well.z)[self.well.heel_rows - 1]
         distinct = distinct_paths(paths, posterior, self.columns, start)
@@ -80,7 +79,7 @@ class Readout:
 
 def calibrate(posterior: Posterior, columns: Columns, settings: GridSettings) -> Posterior:
     """Blur each column for the depth errors that the model leaves out, except at known points."""
-    spread = (posterior.quantile(0.9) - posterior.quantile(0.1)) / (2 * _SD_TO_P90)
+    spread = (posterior.quantile(0.9) - posterior.quantile(0.1)) / (2 * SD_TO_P90)
     width = np.hypot(settings.blur, settings.blur_share * spread)
     return blurred(posterior, width * -np.expm1(-distance_to_known(columns) / _BLUR_LENGTH))
 
