@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 from downdip.runtime.errors import InputError
+from downdip.runtime.extras import require_extra
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -99,8 +100,7 @@ def _call_installed(task: Any) -> Any:
 def _cluster(
     function: Callable[[Any], Any], address: str
 ) -> AbstractContextManager[tuple[_Submit, int]]:
-    try:
-        from downdip.runtime.cluster import cluster_pool
-    except ImportError:
-        raise InputError('--scheduler needs Dask. Run: pip install ".[cluster]"') from None
+    require_extra("cluster", "--scheduler", "distributed")
+    from downdip.runtime.cluster import cluster_pool
+
     return cluster_pool(function, address)

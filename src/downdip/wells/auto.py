@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from downdip.learning.model_folder import Model
-from downdip.runtime.errors import InputError
+from downdip.runtime.extras import require_extra
 from downdip.wells.estimate import Estimate, Posterior
 from downdip.wells.method import FitOptions, Query
 from downdip.wells.nets.refiner_inputs import Inputs, build_inputs
@@ -50,11 +49,8 @@ def refine_panel(panel: Panel, inputs: Inputs, model: Model) -> tuple[Posterior,
 
 def fit_auto(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
     """Fine-tune the network on these wells."""
-    if not all(map(find_spec, ("torch", "onnxscript", "safetensors"))):
-        raise InputError(
-            'Fitting auto needs the train extra: pip install ".[train]". '
-            "Fitting with --method grid does not."
-        )
+    purpose = "Fitting auto, unlike --method grid,"
+    require_extra("train", purpose, "torch", "onnxscript", "safetensors")
     from downdip.wells.nets.refiner_fitting import fine_tune
 
     with TemporaryDirectory() as scratch:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
 
 import numpy as np
 
 from downdip.learning.folds import deal_folds
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
+from downdip.runtime.extras import require_extra
 from downdip.runtime.parallel import run_tasks
 from downdip.wells.corrections.case import Case
 from downdip.wells.corrections.step import FOLDS, Learner, Lesson, Step
@@ -38,10 +38,7 @@ def fit_system(
 
     ``tracks``, one for each of the other wells, saves running the trackers again.
     """
-    if missing := [name for name in _TRAINING_PACKAGES if not find_spec(name)]:
-        raise InputError(
-            f'Fitting {system.name} needs {", ".join(missing)}. Run: pip install ".[train]"'
-        )
+    require_extra("train", f"Fitting {system.name}", *_TRAINING_PACKAGES)
     taught = [each for each in wells if 0 < each.well.heel_rows < len(each.tvt)]
     if (count := len(set(copy_groups(each.well for each in taught)))) < LEAST_WELLS:
         raise InputError(
