@@ -108,7 +108,7 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
         heading = (
             "cutting up" if closing > 0.3 else "cutting down" if closing < -0.3 else "parallel"
         )
-        label = f"Dip, last {lateral.length_text(DIP_WINDOW)}"
+        label = f"Bed dip, last {lateral.length_text(DIP_WINDOW)}"
         yield Tile(label, f"{last.dip:.1f}°", f"Hole at {last.inclination:.1f}°, {heading}")
     if zone and zone.share_in_zone is not None:
         lengths = f"{zone.length_in_zone:,.0f} of {zone.length_since_landing:,.0f} {unit}"
@@ -159,8 +159,9 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
         correlation = summary.gr_correlation
         match = "" if correlation is None else f", correlation {correlation:.2f}"
         yield (
-            f"GR contrast {fit.contrast:.1f} API, misfit {fit.misfit:.1f}{match}. The fold takes "
-            f"out a gain of {fit.gain:.2f} and an offset of {round(fit.offset)} API."
+            f"GR contrast {fit.contrast:.1f} API, misfit {fit.misfit:.1f}{match}. Against the "
+            f"typewell, the tool has a gain of {fit.gain:.2f} and an offset of "
+            f"{round(fit.offset)} API."
         )
         if abs(bias := gr_bias(lateral)) > max(_STEADY_SHARE * fit.misfit, 5.0):
             yield (
@@ -170,23 +171,34 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
             )
     if zone and zone.share_in_zone is not None:
         yield (
-            f"Landed at MD {zone.landing_md:,.0f} {unit}. Weighted by chance, "
-            f"{zone.expected_length_in_zone:,.0f} {unit} is in zone."
+            f"Landed at MD {zone.landing_md:,.0f} {unit}. Allowing for the uncertainty, "
+            f"{zone.expected_length_in_zone:,.0f} {unit} is expected to be in zone."
         )
     if summary.mean_dip is not None:
         yield (
-            f"Mean dip {summary.mean_dip:.1f}°. Segments: {summary.segments}, within "
-            f"{summary.segment_tolerance:.1f} {unit} of the surface away from faults."
+            f"Mean bed dip {summary.mean_dip:.1f}°. Straight segments: {summary.segments}, within "
+            f"{summary.segment_tolerance:.1f} {unit} of the interpreted beds except at faults."
         )
-    for number, path in enumerate(summary.alternatives, start=1):
-        faults = ", ".join(f"{each.throw:+.1f} {unit} at MD {each.md:,.0f}" for each in path.faults)
-        yield (
-            f"Path {number} ({percent(path.probability)}) ends at TVT {path.last_tvt:,.1f} "
-            f"{summary.typewell_unit}; {f'throws {faults}' if faults else 'no faults'}."
-        )
+    yield from _paths(summary)
     yield from _against_plan(lateral)
     yield from _against_truth(lateral)
     yield from _offsets(lateral)
+
+
+def _paths(summary: Summary) -> Iterator[str]:
+    unit = summary.unit
+    for number, path in enumerate(summary.alternatives, start=1):
+        # Rounded, since a path's throw differs a little from the mean's, which is the one drawn.
+        faults = ", ".join(
+            f"about {abs(each.throw):.{int(unit == 'm')}f} {unit} "
+            f"{'down' if each.throw > 0 else 'up'} at MD {each.md:,.0f}"
+            for each in path.faults
+        )
+        name = f"Path {number}" if len(summary.alternatives) > 1 else "The one likely path"
+        yield (
+            f"{name} ({percent(path.probability)}) ends at TVT {path.last_tvt:,.1f} "
+            f"{summary.typewell_unit}; {f'faulted {faults}' if faults else 'no faults'}."
+        )
 
 
 def _offsets(lateral: Lateral) -> Iterator[str]:
