@@ -8,7 +8,7 @@ from downdip import Typewell, Well, estimate
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.trackers import _evidence_kernels as evidence
 from downdip.wells.trackers import _memory_kernels as memory
-from downdip.wells.trackers.alternatives import Paths
+from downdip.wells.trackers.alternatives import Paths, _median
 from downdip.wells.trackers.columns import DIPS
 from downdip.wells.trackers.grid import run_grid
 from downdip.wells.trackers.memory import MemorySettings, build_terms, paths_posterior
@@ -185,3 +185,10 @@ def test_scant_wells_get_a_finite_ordered_answer(method, rows, heel, gr):
     assert (found.p10 <= found.p50 + 1e-9).all()
     assert (found.p50 <= found.p90 + 1e-9).all()
     np.testing.assert_array_equal(found.tvt[:heel], well.known_tvt[:heel])
+
+
+def test_the_weighted_median_is_numpys():
+    rng = np.random.default_rng(0)
+    tvt, weight = rng.integers(0, 9, (40, 30)) / 2, rng.random(40) * (rng.random(40) < 0.6)
+    expected = np.quantile(tvt, 0.5, axis=0, weights=weight, method="inverted_cdf")
+    np.testing.assert_array_equal(_median(tvt, weight), expected)

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from downdip import InputError
 from downdip.cli import main
+from downdip.seismic import OPENFWI, write_segy
 from downdip.wells.inspection import inspect
 
 # Kind, usable rows, and first and last depth; or the cause of the refusal.
@@ -78,6 +80,14 @@ def test_options_settle_the_curve_and_the_unit(run):
     assert refused.exit_code == 2
     assert "no gamma-ray curve among MD, CH1" in refused.stderr
     assert "1.00 to 2.00 m" in run(text, "--gr-curve", "ch1", "--units", "m").output
+
+
+def test_shot_records_are_described(tmp_path):
+    path = tmp_path / "shots.SGY"
+    write_segy(path, np.zeros(OPENFWI.shots_shape, np.float32), OPENFWI)
+    lines = CliRunner().invoke(main, ["inspect", str(path)]).output.splitlines()
+    assert len(lines) == 2 + len(OPENFWI.sources)
+    assert "x 170.0 m, 70 traces from x 0.0 to 690.0 m, 1,000 samples every 1 ms" in lines[3]
 
 
 @pytest.mark.parametrize("name", REAL_FILES)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from downdip.cli.console import REFUSED
+from downdip.cli.console import INTERRUPTED, REFUSED
 from downdip.cli.evaluate import evaluate
 from downdip.cli.fit import fit
 from downdip.cli.inspect import inspect
@@ -16,15 +16,25 @@ from downdip.cli.seismic import seismic
 from downdip.cli.simulate import simulate
 from downdip.cli.steer import demo, steer
 from downdip.cli.watch import watch
-from downdip.runtime.errors import InputError
+from downdip.runtime.errors import explain
+from downdip.runtime.startup import collect_garbage_sparingly
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        collect_garbage_sparingly()
+        return super().__call__(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (InputError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. Earlier results are whole.", err=True)
+            ctx.exit(INTERRUPTED)
+        except Exception as error:
+            if (message := explain(error)) is None:
+                raise
+            click.echo(f"Error: {message}", err=True)
             ctx.exit(REFUSED)
 
 

@@ -13,13 +13,25 @@ if TYPE_CHECKING:
 
 SOME_FAILED = 1
 REFUSED = 2
+INTERRUPTED = 130
 _NOTES_SHOWN = 10
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
+UNIT = click.Choice(["ft", "m"], case_sensitive=False)
 
+acquisition_option = click.option(
+    "--acquisition", type=INPUT_FILE, help="The survey, as a JSON file.  [default: OpenFWI's]"
+)
+device_option = click.option(
+    "--device",
+    type=click.Choice(["cpu", "cuda"]),
+    default="cpu",
+    show_default=True,
+    help="Where the solver runs.",
+)
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), help="Cores to use.  [default: all]"
 )

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from downdip.cli.console import INPUT_FILE
+from downdip.cli.console import INPUT_FILE, UNIT
 
 if TYPE_CHECKING:
+    from downdip.seismic.io.segy import ShotRecord
     from downdip.wells.inspection import Content
 
 
@@ -15,17 +16,30 @@ if TYPE_CHECKING:
 @click.argument("file", type=INPUT_FILE)
 @click.option("--gr-curve", metavar="NAME", help="The gamma-ray curve, if there are several.")
 @click.option(
-    "--units",
-    type=click.Choice(["ft", "m"], case_sensitive=False),
-    help="The unit of depth, if the file does not clearly state it.",
+    "--units", type=UNIT, help="The unit of depth, if the file does not clearly state it."
 )
 def inspect(file: Path, gr_curve: str | None, units: str | None) -> None:
-    """Show what is understood of a log, survey, typewell or tops file."""
+    """Show what is understood of a log, survey, typewell, tops or SEG-Y file."""
+    from downdip.seismic.io.segy import is_segy, read_segy
     from downdip.wells import inspection
 
+    if is_segy(file):
+        click.echo(f"File:    {file} (SEG-Y)\nKind:    shot records")
+        for shot in read_segy(file):
+            click.echo(_describe_shot(shot))
+        return
     found = inspection.inspect(file, gr_curve=gr_curve, units=units)
     parts = [*map(_describe, found.contents), *(f"Not usable: {why}" for why in found.refusals)]
     click.echo("\n\n".join(parts))
+
+
+def _describe_shot(shot: "ShotRecord") -> str:
+    (samples, traces), along = shot.traces.shape, shot.receivers[:, 0]
+    return (
+        f"Shot {shot.number}: source at x {shot.source[0]:,.1f} m, {traces:,} traces from x "
+        f"{along.min():,.1f} to {along.max():,.1f} m, {samples:,} samples every "
+        f"{1000 * shot.time_step:g} ms, {shot.sample_format}"
+    )
 
 
 def _describe(content: "Content") -> str:

@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from downdip.cli.console import INPUT_FILE, OUTPUT_FOLDER, model_option, offsets_option
+from downdip.cli.console import INPUT_FILE, OUTPUT_FOLDER, UNIT, model_option, offsets_option
 
 if TYPE_CHECKING:
     from downdip.wells.steering import SteerResult
-
-_UNIT = click.Choice(["ft", "m"], case_sensitive=False)
 
 
 @click.command()
@@ -38,9 +36,9 @@ _UNIT = click.Choice(["ft", "m"], case_sensitive=False)
 @click.option("--typewell-survey", type=INPUT_FILE, help="The survey of a deviated typewell.")
 @click.option("--gr-curve", metavar="NAME", help="The GR curve of the log.")
 @click.option("--typewell-gr-curve", metavar="NAME", help="The GR curve of the typewell.")
-@click.option("--units", type=_UNIT, help="The log's depth unit, if it states none.")
-@click.option("--survey-units", type=_UNIT, help="The same for the survey.")
-@click.option("--typewell-units", type=_UNIT, help="The same for the typewell.")
+@click.option("--units", type=UNIT, help="The log's depth unit, if it states none.")
+@click.option("--survey-units", type=UNIT, help="The same for the survey.")
+@click.option("--typewell-units", type=UNIT, help="The same for the typewell.")
 @click.option("--datum", type=float, metavar="ELEVATION", help="The KB, in the log's unit.")
 @click.option(
     "--wellhead", type=(float, float), metavar="X Y", help="Map position, in the log's unit."

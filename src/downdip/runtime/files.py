@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -25,6 +25,13 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_paths(folder: Path, names: Iterable[str]) -> Iterator[dict[str, Path]]:
+    """Yield a scratch path for each name. No file is replaced until the block has succeeded."""
+    with ExitStack() as stack:
+        yield {name: stack.enter_context(atomic_path(folder / name)) for name in names}
 
 
 def write_text(path: PathLike, text: str) -> None:

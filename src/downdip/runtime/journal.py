@@ -27,6 +27,7 @@ from downdip.runtime.parallel import Progress, run_tasks
 Task = TypeVar("Task")
 JOURNAL_FORMAT = 1
 _SECONDS_BETWEEN_COMMITS = 1.0
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,9 +137,14 @@ def open_journal(path: PathLike, settings: object) -> Iterator[Journal]:
                 database.commit()
                 needed = needed and bool(database.execute("SELECT 1 FROM results").fetchone())
     except sqlite3.Error as error:
+        remedy = (
+            "Earlier results are whole. Free some space, and run the command again."
+            if getattr(error, "sqlite_errorcode", None) in _NO_ROOM
+            else "If another run is writing to the same place, choose another --out. "
+            "Otherwise delete the file."
+        )
         raise InputError(
-            f"{path}, which lets this job resume, cannot be used ({error}). If another run is "
-            "writing to the same place, choose another --out. Otherwise delete the file."
+            f"{path}, which lets this job resume, cannot be used ({error}). {remedy}"
         ) from None
     finally:
         if not needed:

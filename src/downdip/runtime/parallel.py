@@ -1,5 +1,7 @@
 """One way to run many independent tasks: in this process, on local cores, or on a Dask cluster."""
 
+import pickle
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -8,6 +10,7 @@ from typing import Any, TypeVar
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.extras import require_extra
+from downdip.runtime.startup import collect_garbage_sparingly
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -76,8 +79,11 @@ def _run_elsewhere(
 def _local_cores(function: Callable[[Any], Any], jobs: int) -> Iterator[tuple[_Submit, int]]:
     # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in the caller's script.
     from loky import BrokenProcessPool, ProcessPoolExecutor
+    from loky.backend.reduction import dumps
 
-    pool = ProcessPoolExecutor(jobs, initializer=_install, initargs=(function,), env=_ONE_THREAD)
+    # As bytes, or each worker would start only when the one before had imported what they name.
+    parcel = [bytes(dumps(function))]
+    pool = ProcessPoolExecutor(jobs, initializer=_install, initargs=(parcel,), env=_ONE_THREAD)
     try:
         yield (lambda task: pool.submit(_call_installed, task)), jobs
     except BrokenProcessPool as error:
@@ -89,8 +95,11 @@ def _local_cores(function: Callable[[Any], Any], jobs: int) -> Iterator[tuple[_S
         pool.shutdown(kill_workers=True)
 
 
-def _install(function: Callable[[Any], Any]) -> None:
-    _worker["function"] = function
+def _install(parcel: list[bytes]) -> None:
+    # Ctrl-C reaches every process of the terminal's job. The parent answers it, and ends the rest.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_garbage_sparingly()
+    _worker["function"] = pickle.loads(parcel.pop())  # Popped, so that the bytes are freed.
 
 
 def _call_installed(task: Any) -> Any:

@@ -9,10 +9,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from downdip.runtime.errors import InputError
+from downdip.runtime.errors import InputError, explain
 from downdip.runtime.journal import Entry, fingerprint
-from downdip.wells.corrections.transfer import Transfer, TransferredEstimate
-from downdip.wells.estimate import Estimate
+from downdip.wells.estimate import Estimate, Transfer, TransferredEstimate
 from downdip.wells.io.field import WellBytes, WellFiles, read_field_well
 from downdip.wells.io.units import from_feet
 from downdip.wells.validation.risk import risk_score
@@ -45,10 +44,9 @@ def guarded(function: Callable[[WellBytes], Result], task: WellBytes) -> Result 
     """Call ``function`` on a well. Not even a fault of ours on one well may stop the others."""
     try:
         return function(task)
-    except InputError as error:
-        return Failure(task.name, str(error))
     except Exception as error:
-        return Failure(task.name, f"downdip failed on this well ({error!r}). Please report it.")
+        fault = f"downdip failed on this well ({error!r}). Please report it."
+        return Failure(task.name, explain(error) or fault)
 
 
 def load_task(files: WellFiles) -> WellBytes | Failure:

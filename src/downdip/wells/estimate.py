@@ -1,6 +1,6 @@
 """What a method returns: where the well is, how sure that is, and what else could be true."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -108,3 +108,19 @@ class Estimate:
     fit: LogFit | None = None
     notes: tuple[str, ...] = ()
     neighbours: tuple[Neighbour, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Transfer:
+    """``tvt`` is NaN on every row that is not transferred. ``misfit`` is the RMSE on known rows."""
+
+    donor: str
+    tvt: Floats
+    misfit: float
+
+
+@dataclass(frozen=True, eq=False)
+class TransferredEstimate(Estimate):
+    """An estimate in which the rows of ``transfer`` were copied, not predicted."""
+
+    transfer: Transfer = field(kw_only=True)

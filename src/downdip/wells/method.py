@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.parallel import Progress
 from downdip.wells.estimate import Estimate
 from downdip.wells.guidance import Guidance
-from downdip.wells.offsets import Offsets
-from downdip.wells.trackers.grid import Constraint
 from downdip.wells.well import InterpretedWell, Well
+
+if TYPE_CHECKING:
+    from downdip.wells.offsets import Offsets
+    from downdip.wells.trackers.grid import Constraint
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +23,8 @@ class Query:
 
     well: Well
     model: Model | None = None
-    offsets: Offsets | None = None
-    constrain: Constraint | None = None
+    offsets: "Offsets | None" = None
+    constrain: "Constraint | None" = None
 
     @cached_property
     def guidance(self) -> Guidance | None:
@@ -42,8 +45,12 @@ class FitOptions:
 
 @dataclass(frozen=True)
 class Recipe:
-    """A method. ``fit`` learns a model for it, which it ``needs`` or else can do without."""
+    """A method. ``fit`` learns a model for it, which it ``needs`` or else can do without.
+
+    One that is ``guided`` uses the query's guidance, whose notes and wells then join its estimate.
+    """
 
     run: Callable[[Query], Estimate]
     fit: Callable[[Sequence[InterpretedWell], FitOptions], Model] | None = None
     needs_model: bool = False
+    guided: bool = False

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # Its parts load on first use, which spares a run with no offsets.
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
@@ -58,7 +58,7 @@ class Offsets:
         self._wells = sorted(usable, key=lambda each: (each.digest, each.name))
         self._left_out: frozenset[str] = frozenset()
         middles = np.array([each.trace.places.mean() for each in self._wells], complex)
-        self._tree = KDTree(np.column_stack([middles.real, middles.imag]))
+        self._tree = scipy.spatial.KDTree(np.column_stack([middles.real, middles.imag]))
         self._finder = CopyFinder([each.bore for each in self._wells], _FAR_COPY_RADIUS)
         self._twins: dict[int, set[int]] = {}
         for a, b in copy_links(self._finder):

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from downdip.learning.model_folder import CARD, Model, load_model
 from downdip.runtime.errors import InputError
@@ -15,10 +16,11 @@ from downdip.runtime.journal import Entry, fingerprint, open_journal
 from downdip.runtime.parallel import Progress
 from downdip.wells import recipes
 from downdip.wells.answering import Failure, Transferred, answer_task, load_task, task_key
-from downdip.wells.corrections.transfer import read_donors, with_transfer
 from downdip.wells.io.field import WellFiles, find_wells
 from downdip.wells.io.submission import Answer, Sample, Tally, find_sample, write_submission
-from downdip.wells.offsets import read_offsets
+
+if TYPE_CHECKING:
+    from downdip.wells.offsets import Offsets
 
 AUDIT_FORMAT = 1
 _FAILURES_QUOTED = 5
@@ -126,12 +128,16 @@ def predict(
     audit = out.parent / f"{out.stem}.audit.json"
     inputs += [*_paths(files), *offset_files, *donor_files, *([sample.path] if sample else [])]
     refuse_overwriting(inputs, [out, audit])
-    index = None if offsets is None else read_offsets(offsets, jobs=jobs)
-    if index is not None and not len(index):
-        raise InputError(
-            "\n".join([f"No well in {offsets} can serve as an offset.", *index.notes[:3]])
-        )
-    donors = None if transfer_from is None else read_donors(transfer_from)
+    index = None if offsets is None else _read_index(offsets, jobs)
+    estimate = partial(
+        recipes.estimate, method=method, model=model, offsets=index, while_drilling=while_drilling
+    )
+    donors = None
+    if transfer_from is not None:
+        from downdip.wells.corrections.transfer import read_donors, with_transfer
+
+        if donors := read_donors(transfer_from):
+            estimate = partial(with_transfer, estimate, donors)
     settings = {
         "method": method,
         "model": model and {"recipe": model.recipe, "sha256": model.digest()},
@@ -140,11 +146,6 @@ def predict(
         "intervals": intervals,
         "while_drilling": while_drilling,
     }
-    estimate = partial(
-        recipes.estimate, method=method, model=model, offsets=index, while_drilling=while_drilling
-    )
-    if donors:
-        estimate = partial(with_transfer, estimate, donors)
     record = _Record([*(index.notes if index else ()), *(donors.notes if donors else ())])
     with (
         open_journal(out.parent / f".{out.name}.journal", settings) as journal,
@@ -182,6 +183,18 @@ def predict(
         }
         write_text(audit, _audit(result, settings | checks, record.hashes))
     return result
+
+
+def _read_index(folder: PathLike, jobs: int | None) -> "Offsets":
+    # Imported late: until this process has loaded scipy and numba, no worker could start.
+    from downdip.wells.offsets import read_offsets
+
+    index = read_offsets(folder, jobs=jobs)
+    if not len(index):
+        raise InputError(
+            "\n".join([f"No well in {folder} can serve as an offset.", *index.notes[:3]])
+        )
+    return index
 
 
 def _paths(wells: Iterable[WellFiles]) -> list[Path]:

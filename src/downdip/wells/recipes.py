@@ -1,4 +1,7 @@
-"""Every named method, as a short composition of trackers and corrections."""
+"""Every named method, as a short composition of trackers and corrections.
+
+Each is imported when it runs, so a process that only hands wells to workers starts quickly.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,23 +11,46 @@ import numpy as np
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
-from downdip.wells.auto import fit_auto, track_auto
 from downdip.wells.corrections.pins import through_pins
 from downdip.wells.estimate import Estimate
 from downdip.wells.method import FitOptions, Query, Recipe
-from downdip.wells.offsets import Offsets
-from downdip.wells.trackers.beam import track_beam
 from downdip.wells.trackers.flat import track_flat
-from downdip.wells.trackers.grid import Constraint, track_grid
-from downdip.wells.trackers.particle import track_particle
-from downdip.wells.trackers.settings import grid_settings
 from downdip.wells.well import InterpretedWell, Well
 
 if TYPE_CHECKING:
+    from downdip.wells.offsets import Offsets
     from downdip.wells.systems.system import System
+    from downdip.wells.trackers.grid import Constraint
+
+
+def _auto(query: Query) -> Estimate:
+    from downdip.wells.auto import track_auto
+
+    return track_auto(query)
+
+
+def _fit_auto(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
+    from downdip.wells.auto import fit_auto
+
+    return fit_auto(wells, options)
+
+
+def _particle(query: Query) -> Estimate:
+    from downdip.wells.trackers.particle import track_particle
+
+    return through_pins(track_particle, query.well)
+
+
+def _beam(query: Query) -> Estimate:
+    from downdip.wells.trackers.beam import track_beam
+
+    return through_pins(track_beam, query.well)
 
 
 def _grid(query: Query) -> Estimate:
+    from downdip.wells.trackers.grid import track_grid
+    from downdip.wells.trackers.settings import grid_settings
+
     return track_grid(query.well, grid_settings(query.model), query.guidance, query.constrain)
 
 
@@ -86,10 +112,10 @@ def _fitted(system: Callable[[], "System"]) -> Recipe:
 
 _STEERING_METHODS = ("auto", "grid", "flat")
 METHODS = {
-    "auto": Recipe(track_auto, fit_auto),
-    "grid": Recipe(_grid, _fit_grid),
-    "particle": Recipe(lambda query: through_pins(track_particle, query.well)),
-    "beam": Recipe(lambda query: through_pins(track_beam, query.well)),
+    "auto": Recipe(_auto, _fit_auto, guided=True),
+    "grid": Recipe(_grid, _fit_grid, guided=True),
+    "particle": Recipe(_particle),
+    "beam": Recipe(_beam),
     "flat": Recipe(lambda query: track_flat(query.well)),
     "pf-stack": _fitted(pf_stack),
     "bounded-stack": _fitted(bounded_stack),
@@ -124,8 +150,8 @@ def estimate(
     method: str = "auto",
     *,
     model: Model | None = None,
-    offsets: Offsets | None = None,
-    constrain: Constraint | None = None,
+    offsets: "Offsets | None" = None,
+    constrain: "Constraint | None" = None,
     while_drilling: bool = False,
 ) -> Estimate:
     """Find TVT on every row of a well that has a heel.
@@ -143,10 +169,9 @@ def estimate(
         from downdip.wells.drilling.replay import replay
 
         return replay(well, model=model, offsets=offsets, constrain=constrain)
-    query = Query(well, model, offsets, constrain)
-    found = METHODS[method].run(query)
-    # Only a method that asked the offsets has anything to say of them.
-    if guidance := vars(query).get("guidance"):
+    recipe, query = METHODS[method], Query(well, model, offsets, constrain)
+    found = recipe.run(query)
+    if recipe.guided and (guidance := query.guidance):
         notes = (*guidance.notes, *found.notes)
         found = replace(found, neighbours=guidance.neighbours, notes=notes)
     return found

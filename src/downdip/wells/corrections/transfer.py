@@ -4,39 +4,23 @@ This reads the answer from another file. It is for use on request, and never in 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
-from downdip.wells.estimate import Estimate
+from downdip.wells.estimate import Estimate, Transfer, TransferredEstimate
 from downdip.wells.io.field import find_wells, read_interpreted
 from downdip.wells.reference.copies import CopyFinder
 from downdip.wells.reference.copies_prints import STEP, BorePrint
-from downdip.wells.well import Floats, InterpretedWell, Well
+from downdip.wells.well import InterpretedWell, Well
 
 HEEL_TOLERANCE = 1.0
 _LEAST_KNOWN_ROWS, _LEAST_SHARED_ROWS = 50, 100
 _SAME_Z, _SAME_PLACE = 1.0, 10.0
 _LINE_UP_POINTS = 64
-
-
-@dataclass(frozen=True, eq=False)
-class Transfer:
-    """``tvt`` is NaN on every row that is not transferred. ``misfit`` is the RMSE on known rows."""
-
-    donor: str
-    tvt: Floats
-    misfit: float
-
-
-@dataclass(frozen=True, eq=False)
-class TransferredEstimate(Estimate):
-    """An estimate in which the rows of ``transfer`` were copied, not predicted."""
-
-    transfer: Transfer = field(kw_only=True)
 
 
 class Donors:

@@ -24,6 +24,8 @@ def without_summary_rows(table: Table) -> Table:
     """Leave out, with a note, each row whose first cell or whose name is such as "Total"."""
     summaries: set[int] = set()
     for column in (*table.columns[:1], *table.having("formation"), *table.having("top")):
+        if min(column.cells, default="") >= "0" and max(column.cells)[0] <= "9":
+            continue  # Every cell starts with a digit.
         words = Counter(cell for cell in column.cells if not cell[:1].isdigit())
         labels = {
             word

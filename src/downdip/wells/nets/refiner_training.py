@@ -19,6 +19,7 @@ from downdip.wells.nets.refiner_inputs import INPUTS, STRIDE, Inputs, stack
 from downdip.wells.nets.refiner_running import ONNX, WEIGHTS, refine
 from downdip.wells.trackers._evidence_kernels import CELL, CELLS
 from downdip.wells.trackers.panel import PanelSettings
+from downdip.wells.validation.scores import pooled_rmse
 from downdip.wells.well import Floats
 
 _DENSITY_WEIGHT, _CRPS_WEIGHT, _RMSE_WEIGHT = 1.0, 0.4, 0.3
@@ -78,5 +79,6 @@ def score_examples(answer: Callable[[Inputs], Floats], files: Sequence[Path]) ->
 
 def summarise(scores: Floats) -> dict[str, float]:
     """The pooled RMSE and coverage of what ``score_examples`` returned."""
-    squares, coverage = np.average([scores[0] ** 2, scores[1]], axis=1, weights=scores[2])
-    return {"rmse": round(float(squares**0.5), 3), "coverage": round(float(coverage), 3)}
+    rmse, coverage, columns = scores
+    pooled = {"rmse": pooled_rmse(rmse, columns), "coverage": np.average(coverage, weights=columns)}
+    return {name: round(float(value), 3) for name, value in pooled.items()}

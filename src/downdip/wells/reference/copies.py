@@ -8,9 +8,8 @@ they have the same vertical profile, and either the same GR or the same place on
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
+import scipy  # Its parts load on first use, which spares a run with no offsets.
 from scipy.ndimage import gaussian_filter1d
-from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
 from downdip.wells.reference.copies_prints import MARK_SIZE, STEP, BorePrint
 from downdip.wells.reference.families import linked_groups
@@ -34,7 +33,9 @@ class CopyFinder:
         self.prints, self._radius = prints, radius
         self._owners = np.repeat(np.arange(len(prints)), [len(each.marks) for each in prints])
         self._rows = np.concatenate([np.empty(0), *(each.mark_rows for each in prints)])
-        self._tree = KDTree(np.vstack([np.empty((0, MARK_SIZE)), *(each.marks for each in prints)]))
+        self._tree = scipy.spatial.KDTree(
+            np.vstack([np.empty((0, MARK_SIZE)), *(each.marks for each in prints)])
+        )
 
     def copies_of(
         self, bore: BorePrint, *, suspects: Collection[int] = (), touching: Iterable[int] = ()
@@ -49,7 +50,9 @@ class CopyFinder:
         if suspects:
             spans = np.searchsorted(self._owners, np.add.outer(list(suspects), [0, 1]))
             theirs = np.concatenate([np.arange(*span) for span in spans])
-            marks, columns = np.nonzero(cdist(bore.marks, self._tree.data[theirs]) < 1)
+            marks, columns = np.nonzero(
+                scipy.spatial.distance.cdist(bore.marks, self._tree.data[theirs]) < 1
+            )
             hits.update(zip(marks.tolist(), theirs[columns].tolist(), strict=True))
         guesses = [(n, _meeting(bore, self.prints[n])) for n in touching]
         guesses += [
@@ -83,7 +86,9 @@ def copy_links(finder: CopyFinder) -> list[tuple[int, int]]:
     """Each pair of the finder's prints that are copies, in one order or both."""
     prints = finder.prints
     # Wells too short or plain for landmarks are still found if one ends on the other's path.
-    toes = KDTree(np.reshape([bore.origin[:2] + bore.plan[:, -1] for bore in prints], (-1, 2)))
+    toes = scipy.spatial.KDTree(
+        np.reshape([bore.origin[:2] + bore.plan[:, -1] for bore in prints], (-1, 2))
+    )
     links = []
     for number, bore in enumerate(prints):
         passed = toes.query_ball_point(bore.origin[:2] + bore.plan[:, ::-8].T, 5 * STEP)

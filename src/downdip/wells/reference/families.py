@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # Its parts load on first use, which spares a run with no offsets.
 
 from downdip.wells.well import Floats, Typewell
 
@@ -72,5 +71,5 @@ def print_families(prints: Sequence[LogPrint]) -> list[int]:
 def linked_groups(count: int, links: Sequence[tuple[int, int]]) -> list[int]:
     """Labels, in order of appearance, for ``count`` things of which some pairs belong together."""
     ends = np.array(links, dtype=np.intp).reshape(-1, 2).T
-    graph = coo_array((np.ones(len(links)), tuple(ends)), shape=(count, count))
-    return connected_components(graph, directed=False)[1].tolist()
+    graph = scipy.sparse.coo_array((np.ones(len(links)), tuple(ends)), shape=(count, count))
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1].tolist()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy  # Its parts load on first use, which spares a run with no offsets.
 
 from downdip.wells.reference.offset_entries import Entries
 from downdip.wells.reference.offset_kernels import DISTANCE_STEP, sum_products
@@ -51,7 +51,7 @@ def split_variance(entries: Entries, cells: int) -> Variance:
     totals = totals.ravel() + 1e-9
     design = np.column_stack([np.tile(_BAND_SHAPES, (2, 1)), np.repeat([0, 1], len(_BAND_SHAPES))])
     sd = np.sqrt(_PAIRS_PER_SAMPLE / totals + _BAND_SD**2)
-    shares = nnls(
+    shares = scipy.optimize.nnls(
         np.vstack([design / sd[:, None], np.eye(len(_TYPICAL_SHARES)) / _SHARE_SDS]),
         np.r_[products.ravel() / totals / sd, _TYPICAL_SHARES / _SHARE_SDS],
     )[0]

@@ -1,10 +1,9 @@
 """Write the report and its exports."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 from downdip.runtime.errors import InputError
-from downdip.runtime.files import atomic_path, write_text
+from downdip.runtime.files import atomic_paths, write_text
 from downdip.wells.interpretation import Interpretation
 from downdip.wells.io.exports import write_csv
 from downdip.wells.io.las_writer import LasItem, write_las
@@ -33,8 +32,7 @@ def write_outputs(interpretation: Interpretation, out: Path) -> Summary:
     summary = summarize(lateral)
     view = prepare_view(lateral, summary)
     columns = list(interpretation_columns(lateral))
-    with ExitStack() as stack:
-        scratch = {name: stack.enter_context(atomic_path(out / name)) for name in OUTPUT_NAMES}
+    with atomic_paths(out, OUTPUT_NAMES) as scratch:
         write_text(scratch["report.html"], render_html(view))
         write_pdf(view, scratch["report.pdf"])
         write_text(scratch["summary.json"], summary.to_json())

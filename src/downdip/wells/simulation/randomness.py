@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import lfilter
 
 from downdip.wells.well import Floats
 
@@ -14,7 +14,15 @@ def drifting(rng: np.random.Generator, count: int, length: float) -> Floats:
     memory = np.exp(-1 / length)
     kicks = rng.standard_normal(count)
     kicks[1:] *= np.sqrt(1 - memory**2)
-    return lfilter([1.0], [1.0, -memory], kicks)
+    return _remember(kicks, memory)
+
+
+@njit(cache=True, nogil=True)
+def _remember(series: Floats, memory: float) -> Floats:
+    """scipy.signal.lfilter does the same, but takes most of a second to import."""
+    for step in range(1, len(series)):
+        series[step] += memory * series[step - 1]
+    return series
 
 
 def smooth(rng: np.random.Generator, count: int, length: float) -> Floats:

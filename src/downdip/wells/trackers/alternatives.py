@@ -81,11 +81,19 @@ def _follow(paths: Paths, posterior: Posterior) -> Floats:
     return weight
 
 
+def _median(tvt: Floats, weight: Floats) -> Floats:
+    """Each column's weighted median. np.quantile gives the same, but loops over the columns."""
+    by_column, weight = np.ascontiguousarray(tvt[weight > 0].T), weight[weight > 0]
+    order = by_column.argsort(axis=1)
+    below, columns = weight[order].cumsum(axis=1), np.arange(len(order))
+    return by_column[columns, order[columns, (below / below[:, -1:] < 0.5).sum(axis=1)]]
+
+
 def _typical(
     tvt: Floats, weight: Floats, columns: Columns, start: float
 ) -> tuple[Floats, tuple[Fault, ...]]:
     """The median path, which unlike the mean keeps a fault sharp, smoothed between its faults."""
-    surface = np.quantile(tvt, 0.5, axis=0, weights=weight, method="inverted_cdf") + columns.z
+    surface = _median(tvt, weight) + columns.z
     rise = np.diff(surface, prepend=start)
     usual = median_filter(rise / columns.advance, _FOLD_COLUMNS, mode="mirror") * columns.advance
     excess, throws, faults = rise - usual, np.zeros(len(rise)), []

@@ -1,7 +1,7 @@
 """Score methods on interpreted wells, each held out from all that is learned."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
@@ -11,7 +11,7 @@ from typing import Any
 
 from downdip.learning.model_folder import load_model
 from downdip.runtime.errors import InputError
-from downdip.runtime.files import PathLike, refuse_overwriting, write_text
+from downdip.runtime.files import PathLike, atomic_paths, refuse_overwriting, write_text
 from downdip.runtime.journal import Entry, open_journal
 from downdip.runtime.parallel import Progress
 from downdip.wells.answering import Failure, load_task, task_key
@@ -109,10 +109,19 @@ def evaluate(
             reports = list(read_each(report, reviewed, **where))
             line = ledger_line(setup, results)
             runs = [*earlier, summarise_run(line)]
-            pages.write_pages(evaluation, reports, runs, simulated=simulated)
-            write_text(out / NUMBERS, _as_json(evaluation))
+            texts = pages.render_pages(evaluation, reports, runs, simulated=simulated)
+            _replace_outputs(out, texts | {NUMBERS: _as_json(evaluation)})
             append_line(ledger, line)
     return evaluation
+
+
+def _replace_outputs(out: Path, texts: Mapping[str, str]) -> None:
+    """Replace all or none, so that the pages and the numbers are always those of one run."""
+    with atomic_paths(out, texts) as scratch:
+        for name, text in texts.items():
+            write_text(scratch[name], text)
+    for stale in set(pages.NAMES) - texts.keys():
+        (out / stale).unlink(missing_ok=True)
 
 
 def _refuse_clashes(files: Iterable[WellFiles], out: Path, ledger: Path) -> None:

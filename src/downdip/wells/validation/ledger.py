@@ -72,5 +72,5 @@ def append_line(path: Path, line: dict[str, Any]) -> None:
     """Add a run in one write, so that runs which share a ledger do not mix their lines."""
     path.parent.mkdir(parents=True, exist_ok=True)
     torn = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
-    with path.open("ab", buffering=0) as stream:
+    with path.open("ab") as stream:
         stream.write(b"\n" * torn + json.dumps(line).encode() + b"\n")

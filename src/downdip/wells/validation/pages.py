@@ -1,10 +1,9 @@
-"""Write an evaluation as pages that need no network."""
+"""An evaluation as pages that need no network."""
 
 from collections.abc import Sequence
 
 import jinja2
 
-from downdip.runtime.files import write_text
 from downdip.wells.answering import Failure
 from downdip.wells.io.units import from_feet
 from downdip.wells.report.html import plotly_script
@@ -20,15 +19,14 @@ _REPORTS = [f"worst/well-{rank:03d}.html" for rank in range(1, MOST_REPORTS + 1)
 NAMES = (PAGE, WORST_PAGE, SCRIPT, *_REPORTS)
 
 
-def write_pages(
+def render_pages(
     evaluation: Evaluation,
     reports: Sequence[str | Failure],
     runs: Sequence[Run],
     *,
     simulated: bool,
-) -> None:
-    """Write the main page, the worst wells' ``reports`` and the page that links to them."""
-    out = evaluation.page.parent
+) -> dict[str, str]:
+    """The main page, the worst wells' ``reports`` and the page that links to them, by name."""
     results, unit = evaluation.results, evaluation.unit
     packages = ("downdip.wells.validation", "downdip.wells.report")
     environment = jinja2.Environment(
@@ -58,12 +56,8 @@ def write_pages(
         "wrong_bed": scores.WRONG_BED,
     }
     pages = {name: environment.get_template(name).render(context) for name in (WORST_PAGE, PAGE)}
-    written = dict(zip(_REPORTS, reports, strict=False)) | {SCRIPT: plotly_script()} | pages
-    for name in NAMES[::-1]:
-        if isinstance(text := written.get(name), str):
-            write_text(out / name, text)
-        else:
-            (out / name).unlink(missing_ok=True)
+    linked = zip(_REPORTS, reports, strict=False)
+    return pages | {SCRIPT: plotly_script()} | {n: t for n, t in linked if isinstance(t, str)}
 
 
 def _ladder(results: Results) -> list[tuple[str, float, bool]]:

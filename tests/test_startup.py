@@ -1,0 +1,42 @@
+"""What a command loads before it can begin, and what it says if kernels cannot be kept."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from downdip import simulate
+
+
+def python(code, *arguments, **environment):
+    command = [sys.executable, "-c", code, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+@pytest.mark.parametrize(
+    ("module", "spared"),
+    [
+        ("cli", {"numpy"}),
+        ("wells.prediction", {"scipy", "numba", "onnxruntime"}),
+        ("wells.demonstration", {"scipy.signal", "scipy.optimize", "scipy.spatial", "torch"}),
+    ],
+)
+def test_slow_libraries_are_not_loaded_before_they_are_needed(module, spared):
+    loaded = python(f"import sys, downdip.{module}; print(*sys.modules)").stdout.split()
+    assert f"downdip.{module}" in loaded
+    assert not spared.intersection(loaded)
+
+
+def test_with_nowhere_to_keep_kernels_the_remedy_is_named(tmp_path):
+    simulate(tmp_path / "wells", wells=1, jobs=1)
+    (tmp_path / "file").touch()
+    refused = python(
+        "from downdip.cli import main; main()",
+        *("predict", tmp_path / "wells", "--out", tmp_path / "tvt.csv"),
+        NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator",
+        NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache"),
+    )
+    assert refused.returncode == 2
+    assert "Set NUMBA_CACHE_DIR" in refused.stderr
+    assert "Traceback" not in refused.stderr
