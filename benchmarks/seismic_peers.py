@@ -1,15 +1,12 @@
-"""Deepwave and Devito, set up for a downdip acquisition. Used by seismic_speed.py."""
+"""Deepwave and Devito, set up for a downdip acquisition. The speed benchmarks use them."""
 
 import warnings
 
 import deepwave
-import devito
 import numpy as np
 import torch
 
 from downdip.seismic.waves.scheme import Grid, Medium
-
-devito.configuration["log-level"] = "ERROR"
 
 
 def full_wavelet(survey):
@@ -51,6 +48,9 @@ class DevitoSolver:
     """The same scheme and border, compiled once. Its outer edges are zero, not periodic."""
 
     def __init__(self, survey, threads):
+        import devito  # Here, so that Deepwave can be timed without it.
+
+        devito.configuration["log-level"] = "ERROR"
         self.grid, self.threads = Grid(survey), threads
         mesh = devito.Grid(self.grid.shape, extent=tuple(n - 1.0 for n in self.grid.shape))
         p = self.field = devito.TimeFunction(name="p", grid=mesh, time_order=2, space_order=4)

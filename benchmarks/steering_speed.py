@@ -5,41 +5,23 @@
 FIELD is a folder of wells. `particle` is the public filter, as rewritten here.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 
+from speed_inputs import lateral_of, toe_length
 from threadpoolctl import threadpool_limits
+from timing import measure
 
 import downdip
 from downdip.wells.io.field import find_wells, read_well, write_well
-from downdip.wells.simulation.field import Field
 
-COMMAND = [sys.executable, "-c", "from downdip.cli import main; main()"]
-SAMPLE = 40
+SAMPLE, SEED = 40, 31
 
 
 def command(label, *arguments):
-    started = time.perf_counter()
-    child = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{label} failed.")
-    print(f"| {label} | {time.perf_counter() - started:.2f} s | {usage.ru_maxrss / 1024:.0f} MB |")
-
-
-def lateral_of(feet):
-    """A simulated well whose toe is about this long."""
-    field = Field(16, seed=31, preset="long")
-    field.play = replace(field.play, toe_length=feet)
-    return min(map(field.well, range(8)), key=lambda each: abs(toe_length(each.well) - feet))
-
-
-def toe_length(well):
-    return well.md[-1] - well.md[well.heel_rows]
+    used = measure(*arguments)
+    print(f"| {label} | {used.wall:.2f} s | {max(used.main, used.worker):.0f} MB |")
 
 
 def milliseconds(wells, method):
@@ -52,7 +34,6 @@ def milliseconds(wells, method):
 
 def main(field):
     with tempfile.TemporaryDirectory() as work:
-        # Commands come first, while this process is small: a child's peak counts its parent's.
         command("`--help`", "--help")
         command("`demo`", "demo", "--out", work)
         files = {"log": "lateral.las", "survey": "survey.csv", "typewell": "typewell.las"}
@@ -60,7 +41,7 @@ def main(field):
         command("`steer`, with its reports", "steer", *options, "--out", f"{work}/steered")
         out = ("--out", f"{work}/out.csv")
         command("`predict --method grid`, whole field", "predict", field, "--method=grid", *out)
-        long = lateral_of(15_000)
+        long = lateral_of(15_000, SEED)
         write_well(f"{work}/long", long)
         for method in ("grid", "auto"):
             label = f"`predict --method {method}`, one {toe_length(long.well):,.0f}-ft lateral"
@@ -70,9 +51,6 @@ def main(field):
     with threadpool_limits(1):
         for method in ("grid", "auto", "particle"):
             print(f"| `{method}`, one well on one core | {milliseconds(wells, method):.0f} ms | |")
-        for well in (lateral_of(feet).well for feet in (6_500, 65_000)):
-            label = f"`auto`, one {toe_length(well):,.0f}-ft lateral"
-            print(f"| {label} | {milliseconds([well], 'auto'):.0f} ms | |")
 
 
 if __name__ == "__main__":
