@@ -1,4 +1,4 @@
-"""The one training loop: AdamW, a moving average of the weights, and resumable checkpoints.
+"""The one training loop: AdamW or Muon, a moving average, and resumable checkpoints.
 
 It uses CUDA when there is one, and several processes when started by ``torchrun``.
 """
@@ -21,6 +21,7 @@ from safetensors.torch import save_file
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
+from downdip.learning.optimiser import Optimiser
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, atomic_path
 from downdip.runtime.parallel import Progress
@@ -31,7 +32,7 @@ Draw = Callable[[np.random.Generator], dict[str, np.ndarray]]
 Loss = Callable[[nn.Module, Batch], Tensor]
 
 _WARM_UP, _COOL_DOWN = 0.03, 0.5
-_CHECKPOINT_FORMAT = "1"
+_CHECKPOINT_FORMAT = "2"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Schedule:
     """``average`` is the share of the run that the moving average spans.
 
     ``half_precision`` runs the network in bfloat16, which pays only on hardware that has it.
+    ``muon`` gives the inner layers orthogonal updates (Keller Jordan's Muon), which learn more
+    from each batch.
     """
 
     steps: int
@@ -47,6 +50,7 @@ class Schedule:
     average: float = 0.05
     seed: int = 0
     half_precision: bool = False
+    muon: bool = False
 
 
 def train(
@@ -67,9 +71,7 @@ def train(
         torch.manual_seed(schedule.seed)
         network = build().to(device).train()
         average = deepcopy(network).requires_grad_(False).eval()
-        optimiser = torch.optim.AdamW(
-            network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True
-        )
+        optimiser = Optimiser(network, schedule.weight_decay, muon=schedule.muon)
         state = _State(network, average, optimiser, schedule)
         done = state.restore(Path(checkpoint)) if checkpoint and Path(checkpoint).exists() else 0
         shared = DistributedDataParallel(network) if distributed.is_initialized() else network
@@ -90,7 +92,18 @@ def train(
 
 def is_first_process() -> bool:
     """Whether this process is the one that should write results."""
-    return int(os.environ.get("RANK", 0)) == 0
+    return process_number() == 0
+
+
+def process_number() -> int:
+    """Which of ``torchrun``'s processes this is."""
+    return int(os.environ.get("RANK", 0))
+
+
+def wait_for_all() -> None:
+    """Return once every process has come this far."""
+    if distributed.is_initialized():
+        distributed.barrier()
 
 
 @contextmanager
@@ -116,17 +129,15 @@ def _leave_processes() -> None:
 class _State:
     network: nn.Module
     average: nn.Module
-    optimiser: torch.optim.Optimizer
+    optimiser: Optimiser
     schedule: Schedule
 
     def descend(self, loss: Tensor, step: int) -> None:
         share = (step + 1) / (self.schedule.steps + 1)
-        for group in self.optimiser.param_groups:
-            group["lr"] = self.schedule.rate * min(share / _WARM_UP, 1, (1 - share) / _COOL_DOWN)
-        self.optimiser.zero_grad()
+        self.network.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, error_if_nonfinite=True)
-        self.optimiser.step()
+        self.optimiser.step(self.schedule.rate * min(share / _WARM_UP, 1, (1 - share) / _COOL_DOWN))
         span = max(min(self.schedule.average * self.schedule.steps, (step + 1) / 4), 1)
         pairs = zip(
             self.average.state_dict().values(), self.network.state_dict().values(), strict=True
@@ -138,7 +149,7 @@ class _State:
         parts = {
             "network": self.network.state_dict(),
             "average": self.average.state_dict(),
-            **self.optimiser.state_dict()["state"],
+            **self.optimiser.moments(),
         }
         tensors = {
             f"{part}/{name}": tensor.contiguous()
@@ -162,8 +173,7 @@ class _State:
             raise InputError(f"{path} is from a run with other settings. Delete it to start again.")
         self.network.load_state_dict(parts.pop("network"))
         self.average.load_state_dict(parts.pop("average"))
-        moments = {int(index): named for index, named in parts.items()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        self.optimiser.restore(parts)
         return int(about["done"])
 
     def _run(self) -> str:
