@@ -4,6 +4,7 @@ Each command of ``downdip`` is a function here with the same name; the seismic o
 ``downdip.seismic``.
 """
 
+import os
 from typing import TYPE_CHECKING
 
 from downdip.runtime.errors import InputError
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
     from downdip.wells.well import InterpretedWell as InterpretedWell
     from downdip.wells.well import Typewell as Typewell
     from downdip.wells.well import Well as Well
+
+# Otherwise onnxruntime reports its use to Microsoft. It reads this once, when it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _EXPORTS = {
     "Estimate": "downdip.wells.estimate",

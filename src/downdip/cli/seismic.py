@@ -10,36 +10,29 @@ from downdip.cli.console import (
     OUTPUT_FILE,
     OUTPUT_FOLDER,
     SOME_FAILED,
+    acquisition_option,
+    device_option,
     jobs_option,
     progress_bar,
     scheduler_option,
 )
+from downdip.cli.seismic_inversion import evaluate, invert, train
 
-_acquisition_option = click.option(
-    "--acquisition", type=INPUT_FILE, help="The survey, as a JSON file.  [default: OpenFWI's]"
-)
-_device_option = click.option(
-    "--device",
-    type=click.Choice(["cpu", "cuda"]),
-    default="cpu",
-    show_default=True,
-    help="Where the solver runs.",
-)
 _seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Chooses the maps."
 )
 
 
-@click.group()
+@click.group(commands=[evaluate, invert, train])
 def seismic() -> None:
-    """Simulate seismic shots over velocity maps."""
+    """Simulate seismic shots over velocity maps, and find maps from shots."""
 
 
 @seismic.command()
 @click.argument("maps", type=INPUT_FILE)
 @click.option("--out", type=OUTPUT_FILE, required=True, help="A .npy file, or .sgy for one map.")
-@_acquisition_option
-@_device_option
+@acquisition_option
+@device_option
 @jobs_option
 def forward(maps: Path, out: Path, **options: Any) -> None:
     """Simulate the shots over MAPS, a .npy file of speeds in m/s."""
@@ -70,7 +63,7 @@ def forward(maps: Path, out: Path, **options: Any) -> None:
 )
 @click.option("--shard-size", type=int, default=500, show_default=True, help="Maps in a file.")
 @click.option("--flip", is_flag=True, help="Also store each mirrored map's middle shot.")
-@_device_option
+@device_option
 @jobs_option
 @scheduler_option
 def generate(out: Path, families: tuple[str, ...], **options: Any) -> None:
@@ -87,7 +80,7 @@ def generate(out: Path, families: tuple[str, ...], **options: Any) -> None:
 @click.argument("source", type=click.Path(exists=True, path_type=Path))
 @click.option("--out", type=OUTPUT_FILE, required=True, help="A .png, .pdf or .svg file.")
 @click.option("--index", type=int, default=0, help="Which item to draw, from 0.")
-@_acquisition_option
+@acquisition_option
 @click.option(
     "--sample-format", type=click.Choice(["ibm", "ieee"]), help="Overrides a SEG-Y header."
 )
@@ -113,7 +106,7 @@ def plot(source: Path, out: Path, **options: Any) -> None:
 )
 @_seed_option
 def demo(out: Path, family: str, seed: int) -> None:
-    """Make a random map, simulate its shots and draw both."""
+    """Make a random map, simulate its shots, invert them and write a report."""
     from downdip.seismic import demonstration
 
     for path in demonstration.demo(out, family=family, seed=seed):

@@ -1,4 +1,4 @@
-"""Seismic wave modelling. Each ``downdip seismic`` command is a function here of the same name.
+"""Seismic modelling and inversion. Each ``downdip seismic`` command is a function here.
 
 The torch functions are in ``downdip.seismic.autograd``.
 """
@@ -11,6 +11,12 @@ if TYPE_CHECKING:
     from downdip.seismic.datasets import Generated as Generated
     from downdip.seismic.datasets import generate as generate
     from downdip.seismic.demonstration import demo as demo
+    from downdip.seismic.evaluation import Evaluated as Evaluated
+    from downdip.seismic.evaluation import evaluate as evaluate
+    from downdip.seismic.inverting import Inverted as Inverted
+    from downdip.seismic.inverting import invert as invert
+    from downdip.seismic.training.command import train as train
+    from downdip.seismic.training.plan import Plan as Plan
     from downdip.seismic.gpu_check import GpuCheck as GpuCheck
     from downdip.seismic.gpu_check import check_gpu as check_gpu
     from downdip.seismic.io.acquisitions import read_acquisition as read_acquisition
@@ -37,7 +43,9 @@ if TYPE_CHECKING:
 _MODULES = {
     "datasets": ["Generated", "generate"],
     "demonstration": ["demo"],
+    "evaluation": ["Evaluated", "evaluate"],
     "gpu_check": ["GpuCheck", "check_gpu"],
+    "inverting": ["Inverted", "invert"],
     "io.acquisitions": ["read_acquisition", "write_acquisition"],
     "io.folders": ["Sample", "Samples", "open_samples"],
     "io.segy": ["ShotRecord", "read_segy", "write_segy"],
@@ -46,6 +54,8 @@ _MODULES = {
     "maps.mirroring": ["mirror"],
     "plotting": ["plot"],
     "simulation": ["forward"],
+    "training.command": ["train"],
+    "training.plan": ["Plan"],
     "waves.acquisition": ["OPENFWI", "Acquisition", "ricker"],
     "waves.modelling": ["Misfit", "backpropagate", "misfit_gradient"],
 }

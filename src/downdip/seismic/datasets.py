@@ -100,6 +100,14 @@ def generate(
     return Generated(root, written, count * len(chosen) - written)
 
 
+def write_pairs(folder: Path, maps: NDArray, jobs: int | None) -> None:
+    """Simulate these (N, 1, 70, 70) maps, and store them as one compact family."""
+    each = _MAPS_PER_TASK["cpu"]
+    tasks = [maps[start : start + each] for start in range(0, len(maps), each)]
+    pieces = run_tasks(partial(_stored, True, True, 1, "cpu"), tasks, total=len(tasks), jobs=jobs)
+    _write(_forms(Shard.numbered(folder.parent, folder.name, 1, "compact"), True), len(maps), pieces)
+
+
 def _prepare(root: Path, card: Card, families: list[str], count: int) -> None:
     """Start a data set, or check that the one in ``root`` is the same and can be finished."""
     if (root / CARD).exists():
@@ -143,9 +151,14 @@ def _simulate(
 ) -> list[NDArray]:
     family, numbers = task
     maps = random_maps(family, len(numbers), seed=card.seed, start=numbers.start)
-    compact = card.layout == "compact"
+    return _stored(card.layout == "compact", card.flip, threads, device, maps)
+
+
+def _stored(
+    compact: bool, flip: bool, threads: int | None, device: Device, maps: NDArray
+) -> list[NDArray]:
     arrays = [encode(forward(maps, jobs=threads, device=device), compact), maps]
-    if card.flip:
+    if flip:
         arrays.append(encode(middle_shots(maps, jobs=threads, device=device), compact))
     return arrays
 

@@ -1,29 +1,49 @@
-"""``demo``: make a map, simulate its shots and draw both."""
+"""``demo``: make a map, simulate its shots, find the map again from them, and report."""
 
 from pathlib import Path
 
 import numpy as np
 
-from downdip.runtime.files import PathLike, atomic_path
+from downdip.runtime.files import PathLike, atomic_path, write_text
+from downdip.seismic.inversion.batch import Answer, network_method
+from downdip.seismic.inversion.solving import solve
+from downdip.seismic.inversion.tally import Tally
 from downdip.seismic.io.acquisitions import write_acquisition
+from downdip.seismic.io.folders import Sample
+from downdip.seismic.io.recordings import Recordings
 from downdip.seismic.maps.families import family_name, random_maps
 from downdip.seismic.report.figures import draw, gathers_of
+from downdip.seismic.report.page import render_page
 from downdip.seismic.simulation import forward
 from downdip.seismic.waves.acquisition import OPENFWI
+
+_POLISH = 50
+_NAMES = ("map.npy", "shots.npy", "acquisition.json", "inverted.npy")
 
 
 def demo(
     out: PathLike = "downdip-demo/seismic", *, family: str = "CurveFault_B", seed: int = 0
 ) -> list[Path]:
-    """Write a random map, its shots, the acquisition and a picture. Returns their paths."""
-    maps = random_maps(family, 1, seed=seed)
-    names = ("demo-map.npy", "demo-shots.npy", "demo-acquisition.json", "demo.png")
-    map_file, shots_file, survey_file, picture = paths = [Path(out) / name for name in names]
-    with atomic_path(map_file) as scratch:
-        np.save(scratch, maps)
-    shots = forward(maps, out=shots_file)
+    """Write a random map, its shots, the survey, the map found, a picture and a report.
+
+    Returns their paths.
+    """
+    maps, family = random_maps(family, 1, seed=seed), family_name(family)
+    names = (*(f"demo-{name}" for name in _NAMES), "demo.png", "report.html")
+    paths = [Path(out) / name for name in names]
+    map_file, shots_file, survey_file, found_file, picture, report = paths
+    shots = forward(maps, out=shots_file)[0]
+    method = network_method(polish=_POLISH)
+    solution = solve(method, shots)
+    for path, speeds in (map_file, maps), (found_file, solution.speeds[None, None]):
+        with atomic_path(path) as scratch:
+            np.save(scratch, speeds)
     write_acquisition(survey_file, OPENFWI)
-    title = f"A random {family_name(family)} map and its simulated shots"
+    title = f"A random {family} map and its simulated shots"
     with atomic_path(picture) as scratch:
-        draw(title, maps[0, 0], gathers_of(shots[0], OPENFWI), OPENFWI).savefig(scratch)
+        draw(title, maps[0, 0], gathers_of(shots, OPENFWI), OPENFWI).savefig(scratch)
+    sample = Sample(f"{family}_{seed}", family, shots, maps[0])
+    tally = Tally(Recordings(1, lambda _: sample))
+    tally.add(Answer(0, sample.name, family, solution))
+    write_text(report, render_page(tally, method, simulated=True))
     return paths

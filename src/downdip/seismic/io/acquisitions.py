@@ -37,11 +37,26 @@ def read_acquisition(path: PathLike) -> Acquisition:
 
 def write_acquisition(path: PathLike, acquisition: Acquisition) -> None:
     """Write every setting of an acquisition, one to a line."""
-    values = {key: np.asarray(getattr(acquisition, key)).tolist() for key in _KEYS}
+    values = acquisition_values(acquisition)
     lines = (
         f'  "{key}": {json.dumps(value)}' for key, value in {"format": _FORMAT, **values}.items()
     )
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def acquisition_values(acquisition: Acquisition) -> dict[str, object]:
+    """Every setting, fit for JSON."""
+    return {key: np.asarray(getattr(acquisition, key)).tolist() for key in _KEYS}
+
+
+def difference_from_openfwi(acquisition: Acquisition) -> str | None:
+    """The first setting in which a survey is not OpenFWI's."""
+    for key in _KEYS:
+        given, known = (np.asarray(getattr(each, key)) for each in (acquisition, OPENFWI))
+        alike = np.array_equal if given.dtype.kind == "U" else np.allclose
+        if key != "ignored_samples" and not (given.shape == known.shape and alike(given, known)):
+            return key.replace("_", " ")
+    return None
 
 
 def as_acquisition(acquisition: Acquisition | PathLike | None) -> Acquisition:

@@ -31,7 +31,8 @@ def array_writer(
     kind = np.dtype(dtype)
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         require_disk(scratch.parent, prod(shape) * kind.itemsize)
-        header = {"descr": kind.str, "fortran_order": False, "shape": shape}
+        described = np.lib.format.dtype_to_descr(kind)
+        header = {"descr": described, "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         yield lambda piece: file.write(np.ascontiguousarray(piece, dtype=kind).data)
 

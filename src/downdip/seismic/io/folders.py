@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 from downdip.seismic.io.arrays import open_array
-from downdip.seismic.io.shards import CARD, Card, Shard, decode, stored_form
+from downdip.seismic.io.shards import CARD, Card, Filter, Shard, decode, stored_form
 from downdip.seismic.maps.mirroring import middle_shots, mirrored_shots
 from downdip.seismic.waves.acquisition import OPENFWI
 from downdip.seismic.waves.checks import stacked
@@ -32,13 +32,15 @@ class Sample:
     """(5, 1000, 70)."""
     speeds: Floats | None
     """(1, 70, 70), in m/s."""
+    fault: str = ""
+    """Why the recordings could not be read, if they could not."""
 
 
 class Samples:
     """Samples by number. Each is read from a memory-mapped file when it is asked for."""
 
-    def __init__(self, parts: list[Shard] | list[Path]) -> None:
-        self._parts = parts
+    def __init__(self, parts: Sequence[Shard | Path], through: Filter | None = None) -> None:
+        self._parts, self._through = parts, through
         sizes = (_count(part) if isinstance(part, Shard) else 1 for part in parts)
         self._starts = [0, *accumulate(sizes)]
 
@@ -54,10 +56,33 @@ class Samples:
             stored = _mapped(part, OPENFWI.shots_shape)
             if len(stored) != 1:
                 raise InputError(f"{part} holds {len(stored)} recordings. A test file holds one.")
-            return Sample(part.stem, None, decode(stored[0], False), None)
-        shots = decode(_shots(part)[row], part.compact)
-        speeds = np.array(_mapped(part.maps, _MAP)[row], np.float32)
-        return Sample(f"{part.family}_{part.shots.stem}_{row}", part.family, shots, speeds)
+            return Sample(self.name(index), None, decode(stored[0], False, self._through), None)
+        shots = decode(_shots(part)[row], part.compact, self._through)
+        return Sample(self.name(index), part.family, shots, self.speeds(index))
+
+    def __add__(self, other: "Samples") -> "Samples":
+        return Samples([*self._parts, *other._parts], self._through)
+
+    def name(self, index: int) -> str:
+        part, row = self._locate(index)
+        return part.stem if isinstance(part, Path) else f"{part.family}_{part.shots.stem}_{row}"
+
+    def family(self, index: int) -> str | None:
+        part, _ = self._locate(index)
+        return None if isinstance(part, Path) else part.family
+
+    def speeds(self, index: int) -> Floats:
+        """A sample's map, without the cost of reading its recordings."""
+        part, row = self._locate(index)
+        if isinstance(part, Path):
+            raise InputError(
+                f"{part} has no map. Give a folder of pairs, such as `seismic generate` writes."
+            )
+        return np.array(_mapped(part.maps, _MAP)[row], np.float32)
+
+    def filtered(self, through: Filter) -> "Samples":
+        """The same samples with filtered recordings. Compact ones are never expanded first."""
+        return Samples(self._parts, through)
 
     def mirrored(self, index: int) -> Sample:
         """A sample's exact mirror image. Its middle shot is simulated unless it was stored."""
@@ -65,9 +90,10 @@ class Samples:
         if isinstance(part, Path) or sample.speeds is None:
             raise InputError(f"{part} has no map, so its mirror image cannot be simulated.")
         if part.middle.exists():
-            middle = decode(open_array(part.middle)[row], part.compact)
+            middle = decode(open_array(part.middle)[row], part.compact, self._through)
         else:
-            middle = middle_shots(sample.speeds, jobs=1, device="cpu")[0]
+            simulated = middle_shots(sample.speeds, jobs=1, device="cpu")[0]
+            middle = decode(simulated, False, self._through)
         shots, speeds = mirrored_shots(sample.shots, middle), sample.speeds[..., ::-1].copy()
         return Sample(f"{sample.name}_mirrored", sample.family, shots, speeds)
 

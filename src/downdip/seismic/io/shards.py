@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,8 @@ from downdip.runtime.files import write_text
 from downdip.seismic.waves.acquisition import OPENFWI
 
 Layout = Literal["openfwi", "compact"]
+Filter = Callable[[NDArray], NDArray[np.float32]]
+"""A linear filter along time, which is the last axis but one."""
 
 CARD = "dataset.json"
 _FORMAT = 1  # also raise this when the map generators change, or resumed sets would be mixed
@@ -99,18 +102,21 @@ def encode(shots: NDArray, compact: bool) -> NDArray:
     return shots[..., ::_EVERY, :].astype(np.float16) if compact else shots
 
 
-def decode(stored: NDArray, compact: bool) -> NDArray[np.float32]:
-    """Stored recordings, in memory and with all their samples."""
+def decode(stored: NDArray, compact: bool, through: Filter | None = None) -> NDArray[np.float32]:
+    """Stored recordings, in memory and with all their samples, or as ``through`` leaves them."""
     shots = np.array(stored, np.float32)
-    return _interpolation() @ shots if compact else shots
+    if compact:
+        return _interpolation(through) @ shots
+    return through(shots) if through else shots
 
 
 @cache
-def _interpolation() -> NDArray[np.float32]:
+def _interpolation(through: Filter | None) -> NDArray[np.float32]:
     from scipy.interpolate import make_interp_spline
 
     times = np.arange(OPENFWI.samples)
     kept = times[::_EVERY]
     matrix = make_interp_spline(kept, np.eye(len(kept)), _SPLINE_DEGREE)(times)
+    matrix = through(matrix) if through else matrix
     # The far tails would be denormal in float32, and slow.
     return np.where(np.abs(matrix) > 1e-9, matrix, 0).astype(np.float32)

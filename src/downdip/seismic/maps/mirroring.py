@@ -39,3 +39,12 @@ def mirrored_shots(shots: Floats, middle: Floats) -> Floats:
     result = shots[..., ::-1, :, ::-1].astype(np.float32)
     result[..., _MIDDLE, :, :] = middle
     return result
+
+
+def mirrored_from_estimate(shots: Floats, estimate: Floats) -> Floats:
+    """The five shots over the mirror image of a map that is known only as a (70, 70) estimate.
+
+    The recorded middle shot is kept. Only the effect of moving its source a cell is simulated.
+    """
+    moved, unmoved = forward(np.stack([estimate[:, ::-1], estimate]), acquisition=_MIDDLE_ONLY, jobs=1)
+    return mirrored_shots(shots, moved[0] + (shots[_MIDDLE] - unmoved[0])[:, ::-1])

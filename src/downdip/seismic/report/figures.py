@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
 from downdip.seismic.waves.acquisition import Acquisition
@@ -52,31 +55,46 @@ def draw(
     return figure
 
 
+def show_map(axes: Axes, values: NDArray, acquisition: Acquisition, **style: Any) -> AxesImage:
+    half = acquisition.spacing / 2
+    depth, width = np.array(values.shape) * acquisition.spacing - half
+    axes.set_xlabel("x (m)")
+    return axes.imshow(values, extent=(-half, width, depth, -half), **style)
+
+
+def show_gather(axes: Axes, gather: Gather, clip: float) -> AxesImage:
+    samples, receivers = gather.traces.shape
+    top = gather.start_time - gather.time_step / 2
+    extent = (-0.5, receivers - 0.5, top + samples * gather.time_step, top)
+    axes.set_title(gather.title, fontsize=10)
+    axes.set_xlabel("Receiver")
+    return axes.imshow(
+        gather.traces, cmap="RdBu_r", vmin=-clip, vmax=clip, extent=extent, aspect="auto"
+    )
+
+
+def clip_of(gathers: Sequence[Gather]) -> float:
+    """The amplitude at which the colours of these gathers should end."""
+    sizes = np.abs(np.concatenate([gather.traces.ravel() for gather in gathers]))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    return float(np.percentile(sizes, _CLIP_PERCENTILE)) if len(sizes) else 1.0
+
+
 def _draw_map(panel: SubFigure, speeds: NDArray, acquisition: Acquisition) -> None:
     axes = panel.subplots()
-    half = acquisition.spacing / 2
-    depth, width = np.array(speeds.shape) * acquisition.spacing - half
-    image = axes.imshow(speeds, extent=(-half, width, depth, -half))
+    image = show_map(axes, speeds, acquisition)
     axes.plot(*acquisition.receivers.T, ".", ms=3, c="darkorange", label="Receivers", clip_on=False)
     axes.plot(*acquisition.sources.T, "*", ms=11, c="red", label="Sources", clip_on=False)
-    axes.set(xlabel="x (m)", ylabel="Depth (m)")
+    axes.set_ylabel("Depth (m)")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
     panel.colorbar(image, cax=axes.inset_axes((1.02, 0, 0.03, 1)), label="Speed (m/s)")
 
 
 def _draw_gathers(panel: SubFigure, gathers: Sequence[Gather]) -> None:
-    sizes = np.abs(np.concatenate([gather.traces.ravel() for gather in gathers]))
-    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    clip = np.percentile(sizes, _CLIP_PERCENTILE) if len(sizes) else 1.0
+    clip = clip_of(gathers)
     rows, columns = ceil(len(gathers) / _ACROSS), min(len(gathers), _ACROSS)
     places = [panel.add_subplot(rows, columns, index + 1) for index in range(len(gathers))]
     for index, (axes, gather) in enumerate(zip(places, gathers, strict=True)):
-        samples, receivers = gather.traces.shape
-        top = gather.start_time - gather.time_step / 2
-        extent = (-0.5, receivers - 0.5, top + samples * gather.time_step, top)
-        image = axes.imshow(
-            gather.traces, cmap="RdBu_r", vmin=-clip, vmax=clip, extent=extent, aspect="auto"
-        )
-        axes.set_title(gather.title, fontsize=10)
-        axes.set(xlabel="Receiver", ylabel="" if index % _ACROSS else "Time (s)")
+        image = show_gather(axes, gather, clip)
+        axes.set_ylabel("" if index % _ACROSS else "Time (s)")
     panel.colorbar(image, ax=places, label="Amplitude (clipped)", extend="both", pad=0.01)

@@ -83,6 +83,11 @@ class Acquisition:
         return len(self.sources), self.samples, len(self.receivers)
 
     @cached_property
+    def offsets(self) -> NDArray[np.float64]:
+        """Metres from each source to each receiver."""
+        return np.linalg.norm(self.sources[:, None] - self.receivers, axis=2)
+
+    @cached_property
     def spectrum(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """Frequencies in hertz, and the wavelet's amplitude at each, peaking at 1."""
         length = len(self.wavelet) * int(np.clip(2**22 // len(self.wavelet), 2, 128))

@@ -20,6 +20,8 @@ from downdip.seismic.waves.scheme import Floats, Grid, Medium
 from downdip.seismic.waves.shot import Clock, Comparison, Shot
 
 Device = Literal["cpu", "cuda"]
+Compare = Callable[[tuple[int, int], Floats], Floats]
+"""From a (map, source) number and its simulated recording to the loss's derivative by that."""
 
 
 @dataclass(frozen=True)
@@ -83,20 +85,22 @@ def record_shots(
     return backend(device).record(shots, threads)
 
 
-def _gradients(
-    stack: NDArray,
-    compare: Callable[[tuple[int, int], Floats], Floats],
-    acquisition: Acquisition,
-    jobs: int | None,
-    device: Device,
-) -> Floats:
+def shot_gradients(
+    stack: NDArray, compare: Compare, acquisition: Acquisition, jobs: int | None, device: Device
+) -> Iterator[NDArray[np.float64]]:
+    """Yield each shot's part of the gradient over each checked map, in order."""
     shots, threads = _plan(stack, acquisition, jobs, adjoint=True)
-    numbers = partial(np.ndindex, len(stack), len(acquisition.sources))
-    comparisons: Iterator[Comparison] = (partial(compare, number) for number in numbers())
-    parts = backend(device).differentiate(zip(shots, comparisons, strict=True), threads)
+    numbers = np.ndindex(len(stack), len(acquisition.sources))
+    comparisons: Iterator[Comparison] = (partial(compare, number) for number in numbers)
+    return backend(device).differentiate(zip(shots, comparisons, strict=True), threads)
+
+
+def _gradients(
+    stack: NDArray, compare: Compare, acquisition: Acquisition, jobs: int | None, device: Device
+) -> Floats:
     gradients = np.zeros(stack.shape, np.float32)
-    for (index, _), part in zip(numbers(), parts, strict=True):
-        gradients[index] += part
+    for number, part in enumerate(shot_gradients(stack, compare, acquisition, jobs, device)):
+        gradients[number // len(acquisition.sources)] += part
     return gradients
 
 

@@ -1,0 +1,147 @@
+"""``downdip seismic invert``, ``evaluate`` and ``train``."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from downdip.cli.console import (
+    INPUT_FILE,
+    INPUT_FOLDER,
+    OUTPUT_FILE,
+    OUTPUT_FOLDER,
+    SOME_FAILED,
+    acquisition_option,
+    device_option,
+    jobs_option,
+    progress_bar,
+    scheduler_option,
+)
+
+_FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+_POSITIVE = click.IntRange(min=1)
+
+
+def _polish_option(text: str) -> Callable[[Any], Any]:
+    kind = click.IntRange(min=0)
+    return click.option("--polish", type=kind, default=0, metavar="EVALUATIONS", help=text)
+
+
+def _method_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option(
+            "--stages",
+            type=click.IntRange(1, 2),
+            default=2,
+            show_default=True,
+            help="1 stops after the first network.",
+        ),
+        click.option("--passes", type=_POSITIVE, help="Passes of stage 2.  [default: 12]"),
+        click.option(
+            "--each-member",
+            is_flag=True,
+            help="Run stage 2 from each of stage 1's answers and take the median.",
+        ),
+        _polish_option("Then lower the misfit directly. Try 300.  [default: 0]"),
+        click.option(
+            "--model", type=INPUT_FOLDER, metavar="DIR", help="A model that `seismic train` wrote."
+        ),
+        device_option,
+        jobs_option,
+        scheduler_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("shots", type=_FILE_OR_FOLDER)
+@click.option(
+    "--out", type=OUTPUT_FILE, required=True, help="A .npy file, or the competition's .csv."
+)
+@click.option("--report", type=OUTPUT_FILE, help="Also write this .html page.")
+@click.option(
+    "--start", type=INPUT_FILE, metavar="MAP", help="Polish from this .npy map, with no network."
+)
+@acquisition_option
+@_method_options
+def invert(shots: Path, out: Path, **options: Any) -> None:
+    """Find the velocity maps behind SHOTS: a .npy or SEG-Y file, or a folder of samples.
+
+    An interrupted run resumes when the same command is given again.
+    """
+    from downdip.seismic import inverting
+
+    with progress_bar("Inverting") as progress:
+        result = inverting.invert(shots, out=out, progress=progress, **_given(options))
+    if result.resumed:
+        click.echo(f"Resumed: {result.resumed:,} samples were already inverted.", err=True)
+    solved = len(result.residuals) - len(result.failures)
+    click.echo(f"Wrote {solved:,} map{'s' * (solved != 1)} to {out}")
+    if options["report"]:
+        click.echo(f"Report: {options['report']}")
+    _exit_if_any(result.failures)
+
+
+@click.command()
+@click.argument("data", type=_FILE_OR_FOLDER)
+@click.option("--out", type=OUTPUT_FOLDER, required=True, help="The folder to write.")
+@click.option("--count", type=_POSITIVE, help="Samples of each family.  [default: all]")
+@click.option("--noise", type=float, metavar="SHARE", help="Add white noise: 0.05 is 5%.")
+@_method_options
+def evaluate(data: Path, **options: Any) -> None:
+    """Score each stage on DATA: a folder of pairs, or a .npy or .npz file of maps to simulate."""
+    from downdip.seismic import evaluation
+
+    with progress_bar("Evaluating") as progress:
+        result = evaluation.evaluate(data, progress=progress, **_given(options))
+    width = max(map(len, ["MAE, m/s", *result.errors]))
+    stages = next(iter(result.errors.values()))
+    click.echo("MAE, m/s".ljust(width) + "".join(f"{stage:>10}" for stage in stages))
+    for family, errors in result.errors.items():
+        click.echo(family.ljust(width) + "".join(f"{error:10.1f}" for error in errors.values()))
+    click.echo(f"Report: {result.report}")
+    _exit_if_any(result.failures)
+
+
+@click.command()
+@click.argument("data", type=INPUT_FOLDER, required=False)
+@click.option("--out", type=OUTPUT_FOLDER, required=True, help="The model folder to write.")
+@click.option("--preset", metavar="NAME", help="small, or caformer for a GPU.  [default: small]")
+@click.option("--folds", type=int, help="Networks in stage 1.  [default: 2]")
+@click.option("--steps", type=int, help="Batches for each of them.  [default: 3600]")
+@click.option("--rounds", type=int, help="Rounds of stage 2.  [default: 10]")
+@click.option("--round-steps", type=int, help="Batches in a round.  [default: 1500]")
+@click.option("--seed", type=int, help="Chooses the folds and the batches.  [default: 0]")
+@click.option("--bfloat16", is_flag=True, help="Quicker, on hardware that has it.")
+@click.option("--model", type=INPUT_FOLDER, metavar="DIR", help="Start from this model.")
+@click.option(
+    "--unlabelled",
+    type=_FILE_OR_FOLDER,
+    metavar="SHOTS",
+    help="Adapt --model, or the shipped one, to these recordings.",
+)
+@_polish_option("Polish the maps found for --unlabelled.  [default: 0]")
+@jobs_option
+def train(data: Path | None, out: Path, **options: Any) -> None:
+    """Train both stages on DATA, a folder of pairs. Run it again to resume."""
+    from downdip.seismic.training import command, plan
+
+    rest = {name: options.pop(name) for name in ("model", "unlabelled", "polish", "jobs")}
+    with progress_bar("Training") as progress:
+        command.train(data, out=out, plan=plan.Plan(**_given(options)), progress=progress, **rest)
+    click.echo(f"Wrote {out}. Score it with: downdip seismic evaluate OTHER_DATA --model {out}")
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The rest are left to the API's defaults."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _exit_if_any(failures: Mapping[str, str]) -> None:
+    for name, reason in failures.items():
+        click.echo(f"Failed: sample {name}: {reason}", err=True)
+    if failures:
+        raise SystemExit(SOME_FAILED)

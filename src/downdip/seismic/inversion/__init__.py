@@ -1,0 +1,1 @@
+"""From recordings to a map: the two stages, and the polish."""

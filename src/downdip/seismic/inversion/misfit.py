@@ -1,0 +1,101 @@
+"""The misfit that stage 2 and the polish both lower: that of whitened recordings.
+
+A wavelet is faint at its lowest frequencies, which hold the speeds, and at its highest, which
+place the edges. Dividing the wavelet out, as far as the noise allows, lets a gradient see both.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from downdip.seismic.inversion.noise import noise_share
+from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
+from downdip.seismic.waves.modelling import Device, shot_gradients
+from downdip.seismic.waves.scheme import Floats
+
+_LEAST_WATER, _WATER_PER_NOISE = 0.005, 2.0  # of the wavelet's peak amplitude
+_TILT = 0.6  # Low frequencies count for more, by this power, as delays change them less.
+_BAND_EDGE = 1e-3
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well a map explains the recordings."""
+
+    speeds: NDArray
+    misfit: float
+    """The whitened residual's energy, as a share of the whitened recordings'."""
+    gradients: NDArray[np.float64]
+    """Each shot's part of the derivative of ``misfit`` by the speeds."""
+    residual: Floats
+    """Simulated minus observed, whitened and thinned like ``Observation.traces``."""
+
+
+class Observation:
+    """One map's recordings, ready to be compared. ``highest`` cuts off the band, in hertz."""
+
+    def __init__(
+        self,
+        shots: NDArray,
+        acquisition: Acquisition = OPENFWI,
+        *,
+        highest: float = np.inf,
+        threads: int = 1,
+        device: Device = "cpu",
+    ) -> None:
+        self.acquisition, self._threads, self._device = acquisition, threads, device
+        self._used = acquisition.samples - acquisition.ignored_samples
+        self.shots = np.asarray(shots[:, : self._used], np.float32)
+        self.noise = noise_share(self.shots, acquisition)
+        frequencies, amplitude = acquisition.spectrum
+        top = frequencies[amplitude > _BAND_EDGE].max()
+        self._every = max(int(0.2 / (top * acquisition.time_step)), 1)
+        self.step = self._every * acquisition.time_step
+        """Seconds between the rows of ``traces``."""
+        self._rows = 2 * fft.next_fast_len(-(-3 * self._used // (4 * self._every)), real=True)
+        self._filter = self._whitening(min(top, highest))
+        traces = self._whitened(self.shots)
+        size = np.float32(np.linalg.norm(traces))
+        self._filter, self.traces = self._filter / size, traces / size
+        power = np.square(np.abs(self._filter)).sum() * 2 * self._every / self._rows
+        self.floor = float(power * traces.size * (self.noise * self.shots.std()) ** 2)
+        """The misfit that the noise alone would leave."""
+
+    def fit(self, speeds: NDArray) -> Fit:
+        """Simulate a (rows, columns) map that is known to be stable, and differentiate."""
+        residual = np.empty_like(self.traces)
+
+        def compare(number: tuple[int, int], simulated: Floats) -> Floats:
+            source = number[1]
+            residual[source] = self._whitened(simulated[: self._used] - self.shots[source])
+            return self._transposed(2 * residual[source])
+
+        parts = shot_gradients(speeds[None], compare, self.acquisition, self._threads, self._device)
+        gradients = np.stack(list(parts))
+        return Fit(speeds, float(np.square(residual, dtype=float).sum()), gradients, residual)
+
+    def _whitening(self, highest: float) -> NDArray[np.complex64]:
+        survey, length = self.acquisition, self._rows * self._every
+        frequencies = fft.rfftfreq(length, survey.time_step)
+        wavelet = np.interp(frequencies, *survey.spectrum)
+        tilted = wavelet * (frequencies / survey.peak_frequency) ** _TILT
+        water = np.hypot(_LEAST_WATER, _WATER_PER_NOISE * self.noise)
+        gain = 1 / np.hypot(tilted, water) / np.hypot(1, (frequencies / highest) ** 12)
+        # Minimum phase makes the filter causal, so the abrupt end of the record leaves no mark.
+        cepstrum = fft.irfft(np.log(gain + 1e-6 * gain.max()), length)
+        cepstrum[1 : length // 2] *= 2
+        cepstrum[length // 2 + 1 :] = 0
+        response = np.exp(fft.rfft(cepstrum))[: self._rows // 2 + 1, None]
+        return response.astype(np.complex64)
+
+    def _whitened(self, traces: Floats) -> Floats:
+        spectrum = fft.rfft(traces, self._rows * self._every, axis=-2)
+        thinned = fft.irfft(spectrum[..., : len(self._filter), :] * self._filter, axis=-2)
+        return thinned[..., : -(-self._used // self._every), :]
+
+    def _transposed(self, whitened: Floats) -> Floats:
+        spectrum = fft.rfft(whitened, self._rows, axis=0) * (self._every * self._filter.conj())
+        traces = fft.irfft(spectrum, self._rows * self._every, axis=0)
+        return np.pad(traces[: self._used], ((0, self.acquisition.ignored_samples), (0, 0)))

@@ -1,0 +1,87 @@
+"""One sample, from recordings to a map by way of every stage that was asked for."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from downdip.seismic.inversion.misfit import Observation
+from downdip.seismic.inversion.networks import PASSES, Networks
+from downdip.seismic.inversion.passes import first_maps, walk
+from downdip.seismic.inversion.polish import polish, polish_from_afar
+from downdip.seismic.inversion.screening import require_survey, require_whole
+from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
+from downdip.seismic.waves.modelling import Device
+
+START, FIRST, SECOND, POLISHED = "start", "stage 1", "stage 2", "polished"
+
+
+@dataclass(frozen=True)
+class Method:
+    """How to invert. Without ``networks``, each sample needs a starting map."""
+
+    networks: Networks | None
+    acquisition: Acquisition = OPENFWI
+    stages: int = 2
+    passes: int = PASSES
+    each_member: bool = False
+    polish: int = 0
+    threads: int = 1
+    device: Device = "cpu"
+
+
+@dataclass
+class Solution:
+    """The map after each stage, in order, and the share of the recordings that it leaves.
+
+    That share is the root of the whitened misfit, so it includes any noise.
+    """
+
+    maps: dict[str, NDArray] = field(default_factory=dict)
+    residuals: dict[str, float] = field(default_factory=dict)
+    spread: NDArray | None = None
+    """The standard deviation between stage 1's answers, in m/s."""
+    noise: float = 0.0
+
+    def add(self, stage: str, speeds: NDArray, misfit: float) -> None:
+        self.maps[stage], self.residuals[stage] = speeds.astype(np.float32), float(misfit**0.5)
+
+    @property
+    def speeds(self) -> NDArray:
+        return next(reversed(self.maps.values()))
+
+
+def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solution:
+    """Raises InputError for recordings that are not of the method's survey."""
+    survey, networks = method.acquisition, method.networks
+    require_whole(shots, survey)
+    observation = Observation(shots, survey, threads=method.threads, device=method.device)
+    solution = Solution(noise=observation.noise)
+    if networks is None:
+        assert start is not None
+        solution.add(START, start, observation.fit(start).misfit)
+        polished = polish_from_afar(observation, start, method.polish)
+        solution.add(POLISHED, polished.speeds, polished.misfit)
+        return solution
+    answers = first_maps(networks.members, shots)
+    median, solution.spread = np.median(answers, axis=0), answers.std(axis=0)
+    require_survey(shots, median, survey)
+    fit = observation.fit(median)
+    solution.add(FIRST, median, fit.misfit)
+    if method.stages == 2:
+        starts = map(observation.fit, answers) if method.each_member else [fit]
+        ends = []
+        for each in starts:
+            # The walk goes on from a step that raised the misfit, but such a map is never kept.
+            fits = islice(walk(observation, each, networks.refiner), method.passes + 1)
+            ends.append(min((step for step, _ in fits), key=attrgetter("misfit")))
+        if method.each_member:
+            ends = [observation.fit(np.median([end.speeds for end in ends], axis=0))]
+        fit = min(fit, *ends, key=attrgetter("misfit"))
+        solution.add(SECOND, fit.speeds, fit.misfit)
+    if method.polish:
+        fit = polish(observation, fit, method.polish)
+        solution.add(POLISHED, fit.speeds, fit.misfit)
+    return solution

@@ -1,0 +1,1 @@
+"""The two networks: what they are shown, and their architectures."""

@@ -1,0 +1,97 @@
+"""Train stage 2 on its own outputs: run it on new maps, learn from where it got to, and repeat."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from downdip.learning.export import export_onnx
+from downdip.learning.training import Batch, Schedule, train
+from downdip.runtime.parallel import Progress
+from downdip.seismic.inversion.misfit import Observation
+from downdip.seismic.inversion.noise import with_noise
+from downdip.seismic.inversion.passes import first_maps, walk
+from downdip.seismic.io.arrays import array_writer, open_array
+from downdip.seismic.nets.evidence import FACTS, GRADIENTS, MOVES, RECORDINGS, mirrored
+from downdip.seismic.simulation import forward
+from downdip.seismic.training.noise import draw_noise
+
+EXAMPLE = np.dtype(
+    [
+        ("speeds", "<f4", (1, 70, 70)),
+        ("recordings", "<f2", (RECORDINGS, 70, 70)),
+        ("gradients", "<f2", (GRADIENTS, 70, 70)),
+        ("moves", "<f2", (MOVES, 70, 70)),
+        ("facts", "<f4", (FACTS,)),
+        ("wanted", "<f4", (1, 70, 70)),
+    ]
+)
+_NAMES = EXAMPLE.names or ()
+_INPUTS = _NAMES[:-1]
+_MEMORY = 0.7  # how often a round's examples are drawn, beside those of the next round
+_SMALL_ERROR = 25.0  # m/s
+
+Walk = tuple[NDArray, int, int, int]
+"""A true map, the member of stage 1 that never saw it, a number of passes and a seed."""
+
+
+def walk_examples(members: Sequence[bytes], network: bytes, task: Walk) -> NDArray:
+    """One example for each pass of ``network`` over a map, starting from stage 1's answer."""
+    truth, member, passes, seed = task
+    random = np.random.default_rng(seed)
+    truth = truth[:, ::-1] if random.random() < 0.5 else truth
+    # Stored recordings may be rounded, which the whitening would turn into noise.
+    shots = with_noise(forward(truth, jobs=1)[0], draw_noise(random), random)
+    start = np.median(first_maps([members[member]], shots), axis=0)
+    observation = Observation(shots)
+    steps = islice(walk(observation, observation.fit(start), network), passes)
+    rows = [(*(seen[name] for name in _INPUTS), truth - seen["speeds"]) for _, seen in steps]
+    return np.array(rows, EXAMPLE)
+
+
+def save_examples(path: Path, walks: Iterable[NDArray], count: int) -> None:
+    with array_writer(path, (count,), EXAMPLE) as append:
+        for examples in walks:
+            append(examples)
+
+
+def train_round(
+    build: Callable[[], nn.Module],
+    examples: Sequence[Path],
+    schedule: Schedule,
+    checkpoint: Path,
+    progress: Progress | None = None,
+) -> nn.Module:
+    """Learn from the files of ``examples``, and most from the last."""
+    rounds = list(map(open_array, examples))
+    draw = partial(draw_batch, rounds)
+    return train(build, draw, refiner_loss, schedule, checkpoint=checkpoint, progress=progress)
+
+
+def export_refiner(network: nn.Module) -> bytes:
+    random = np.random.default_rng(0)
+    inputs = {name: random.normal(size=(1, *EXAMPLE[name].shape)) for name in _INPUTS}
+    singles = {name: each.astype(np.float32) for name, each in inputs.items()}
+    return export_onnx(network, singles, {}, compact=True)
+
+
+def draw_batch(rounds: Sequence[NDArray], random: np.random.Generator) -> dict[str, np.ndarray]:
+    chances = _MEMORY ** np.arange(len(rounds))[::-1]
+    examples = []
+    for chosen in random.choice(len(rounds), 16, p=chances / chances.sum()):
+        row = rounds[chosen][random.integers(len(rounds[chosen]))]
+        example = {name: row[name] for name in _NAMES}
+        examples.append(mirrored(example) if random.random() < 0.5 else example)
+    return {name: np.stack([each[name] for each in examples]) for name in _NAMES}
+
+
+def refiner_loss(network: nn.Module, batch: Batch) -> Tensor:
+    """The error left, as a share of the error before, so that nearly right maps count too."""
+    change = network(**{name: batch[name] for name in _INPUTS})
+    after, before = (torch.abs(batch["wanted"] - each).mean((1, 2, 3)) for each in (change, 0))
+    return ((after + _SMALL_ERROR) / (before + _SMALL_ERROR)).mean()
