@@ -28,6 +28,13 @@ def test_slow_libraries_are_not_loaded_before_they_are_needed(module, spared):
     assert not spared.intersection(loaded)
 
 
+def test_onnxruntime_keeps_no_telemetry_identifier(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    code = "import os, downdip.learning.inference; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    assert python(code, HOME=str(tmp_path), XDG_CACHE_HOME=str(tmp_path)).stdout == "1\n"
+    assert not list(tmp_path.iterdir())
+
+
 def test_with_nowhere_to_keep_kernels_the_remedy_is_named(tmp_path):
     simulate(tmp_path / "wells", wells=1, jobs=1)
     (tmp_path / "file").touch()

@@ -4,8 +4,6 @@ import json
 import os
 import shutil
 import socket
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +25,6 @@ from downdip.wells.validation.risk import risk_score
 from downdip.wells.well import InterpretedWell
 
 GRID = {"method": "grid", "jobs": 1}
-LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 def write_field(folder, count, copies=1):
@@ -122,34 +119,6 @@ def test_an_absent_scheduler_is_refused(field, tmp_path, monkeypatch):
         with pytest.raises(InputError, match="dask scheduler"):
             predict(field, tmp_path / "out.csv", scheduler=address, **GRID)
     assert not list(tmp_path.iterdir())
-
-
-@pytest.fixture
-def cluster(tmp_path_factory):
-    """A client, the scheduler's process, and two workers' processes by name."""
-    from distributed import Client
-
-    home, processes = tmp_path_factory.mktemp("cluster"), []
-
-    def start(*arguments):
-        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-        command += ["--scheduler-file", "scheduler.json"]
-        processes.append(subprocess.Popen(command, cwd=home))
-        return processes[-1]
-
-    try:
-        scheduler = start("scheduler", "--port", "0")
-        options = ["--no-nanny", "--nthreads", "1", "--local-directory", "."]
-        workers = {name: start("worker", "--name", name, *options) for name in ("one", "two")}
-        with Client(
-            scheduler_file=str(home / "scheduler.json"), set_as_default=False, timeout=120
-        ) as client:
-            client.wait_for_workers(2, timeout=120)
-            yield client, scheduler, workers
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_output(

@@ -43,4 +43,4 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="downdip")
 def main() -> None:
-    """Geosteering and seismic modelling."""
+    """Geosteering, and seismic modelling and inversion."""

@@ -88,7 +88,10 @@ def load_model(folder: PathLike) -> Model:
 def _read_card(folder: Path) -> dict[str, Any]:
     path = folder / CARD
     if not path.is_file():
-        raise InputError(f"{folder} has no {CARD}. Give a folder that `downdip fit` wrote.")
+        raise InputError(
+            f"{folder} has no {CARD}. "
+            "Give a folder that `downdip fit` or `downdip seismic train` wrote."
+        )
     try:
         card = json.loads(path.read_bytes())
         if card["format"] > FORMAT:

@@ -13,12 +13,10 @@ if TYPE_CHECKING:
     from downdip.seismic.demonstration import demo as demo
     from downdip.seismic.evaluation import Evaluated as Evaluated
     from downdip.seismic.evaluation import evaluate as evaluate
-    from downdip.seismic.inverting import Inverted as Inverted
-    from downdip.seismic.inverting import invert as invert
-    from downdip.seismic.training.command import train as train
-    from downdip.seismic.training.plan import Plan as Plan
     from downdip.seismic.gpu_check import GpuCheck as GpuCheck
     from downdip.seismic.gpu_check import check_gpu as check_gpu
+    from downdip.seismic.inverting import Inverted as Inverted
+    from downdip.seismic.inverting import invert as invert
     from downdip.seismic.io.acquisitions import read_acquisition as read_acquisition
     from downdip.seismic.io.acquisitions import write_acquisition as write_acquisition
     from downdip.seismic.io.folders import Sample as Sample
@@ -33,6 +31,8 @@ if TYPE_CHECKING:
     from downdip.seismic.maps.mirroring import mirror as mirror
     from downdip.seismic.plotting import plot as plot
     from downdip.seismic.simulation import forward as forward
+    from downdip.seismic.training.command import train as train
+    from downdip.seismic.training.plan import Plan as Plan
     from downdip.seismic.waves.acquisition import OPENFWI as OPENFWI
     from downdip.seismic.waves.acquisition import Acquisition as Acquisition
     from downdip.seismic.waves.acquisition import ricker as ricker

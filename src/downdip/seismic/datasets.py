@@ -105,7 +105,9 @@ def write_pairs(folder: Path, maps: NDArray, jobs: int | None) -> None:
     each = _MAPS_PER_TASK["cpu"]
     tasks = [maps[start : start + each] for start in range(0, len(maps), each)]
     pieces = run_tasks(partial(_stored, True, True, 1, "cpu"), tasks, total=len(tasks), jobs=jobs)
-    _write(_forms(Shard.numbered(folder.parent, folder.name, 1, "compact"), True), len(maps), pieces)
+    _write(
+        _forms(Shard.numbered(folder.parent, folder.name, 1, "compact"), True), len(maps), pieces
+    )
 
 
 def _prepare(root: Path, card: Card, families: list[str], count: int) -> None:

@@ -132,7 +132,9 @@ def _starts(start: ArrayLike | PathLike | None, survey: Acquisition, count: int)
     return starts
 
 
-def _stored(answers: Iterator[Answer], out: PathLike | None, shape: tuple[int, ...]) -> Floats | None:
+def _stored(
+    answers: Iterator[Answer], out: PathLike | None, shape: tuple[int, ...]
+) -> Floats | None:
     if out is not None and Path(out).suffix.lower() == ".csv":
         solved = tee((each.name, each.solution.speeds) for each in answers if each.solution)
         write_submission(out, (name for name, _ in solved[0]), (speeds for _, speeds in solved[1]))

@@ -63,6 +63,11 @@ class Observation:
         self.floor = float(power * traces.size * (self.noise * self.shots.std()) ** 2)
         """The misfit that the noise alone would leave."""
 
+    def up_to(self, hertz: float) -> "Observation":
+        return Observation(
+            self.shots, self.acquisition, highest=hertz, threads=self._threads, device=self._device
+        )
+
     def fit(self, speeds: NDArray) -> Fit:
         """Simulate a (rows, columns) map that is known to be stable, and differentiate."""
         residual = np.empty_like(self.traces)

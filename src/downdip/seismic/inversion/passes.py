@@ -29,7 +29,7 @@ def first_maps(members: Sequence[bytes], shots: NDArray) -> Floats:
 
 
 def walk(observation: Observation, fit: Fit, network: bytes) -> Iterator[tuple[Fit, Evidence]]:
-    """The starting map's fit and the evidence about it, then the same after each pass, endlessly."""
+    """The first map's fit and the evidence about it, then the same after each pass, endlessly."""
     before = None
     while True:
         evidence = gather(observation, fit, before)
@@ -39,5 +39,7 @@ def walk(observation: Observation, fit: Fit, network: bytes) -> Iterator[tuple[F
 
 
 def _change(network: bytes, evidence: Evidence) -> Floats:
-    inputs = {name: np.ascontiguousarray(array[None], np.float32) for name, array in evidence.items()}
+    inputs = {
+        name: np.ascontiguousarray(array[None], np.float32) for name, array in evidence.items()
+    }
     return run_network(network, inputs)[0][0, 0]

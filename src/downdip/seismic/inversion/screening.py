@@ -17,6 +17,7 @@ from downdip.seismic.waves.acquisition import Acquisition
 _NEAREST = 5  # receivers
 _SCALE_TOLERANCE = 1.08
 _SHAPE_TOLERANCE = 0.15
+_LOUDNESS_TOLERANCE, _PITCH_TOLERANCE = 1.5, 1.2
 
 
 def require_whole(shots: NDArray, acquisition: Acquisition) -> None:
@@ -76,6 +77,33 @@ def require_survey(shots: NDArray, speeds: NDArray, acquisition: Acquisition) ->
                 f"First arrivals are {scale:.3g} times the survey's. The inversion needs the "
                 "amplitudes as recorded: undo any scaling, gain or change of sign."
             )
+
+
+def require_likeness(shots: NDArray, start: NDArray, acquisition: Acquisition) -> None:
+    """A looser check, for any survey and a poor map: of the loudness and the pitch alone."""
+    simulated = forward(start, acquisition=acquisition, jobs=1)[0]
+    (loudness, pitch), (usual_loudness, usual_pitch) = (
+        _loudness_and_pitch(each, acquisition) for each in (shots, simulated)
+    )
+    if not 1 / _PITCH_TOLERANCE < pitch / usual_pitch < _PITCH_TOLERANCE:
+        raise InputError(
+            f"The recordings centre on {pitch:.1f} Hz, and the survey's on {usual_pitch:.1f} Hz. "
+            "The wavelet or the time step is another."
+        )
+    if not 1 / _LOUDNESS_TOLERANCE < loudness / usual_loudness < _LOUDNESS_TOLERANCE:
+        raise InputError(
+            f"The recordings are {loudness / usual_loudness:.3g} times as loud as those over the "
+            "starting map. Undo any scaling or gain, or give the wavelet its true amplitude."
+        )
+
+
+def _loudness_and_pitch(shots: NDArray, acquisition: Acquisition) -> tuple[float, float]:
+    used = shots[:, : acquisition.samples - acquisition.ignored_samples]
+    power = sum(np.square(np.abs(np.fft.rfft(shot, axis=0)), dtype=float).sum(1) for shot in used)
+    # Most frequencies are above the wavelet's, so the median is the noise.
+    power = np.maximum(power - np.median(power), 0) + np.finfo(float).tiny
+    frequencies = np.fft.rfftfreq(used.shape[1], acquisition.time_step)
+    return float(np.sqrt(power.sum())), float(np.average(frequencies, weights=power))
 
 
 @lru_cache(maxsize=4)

@@ -85,13 +85,15 @@ def _from_segy(path: Path, survey: Acquisition) -> Floats:
         if not np.isclose(record.time_step, survey.time_step) or record.start_time:
             raise InputError(
                 f"{path} is sampled every {1000 * record.time_step:g} ms from "
-                f"{record.start_time:g} s, not every {1000 * survey.time_step:g} ms from 0. {remedy}"
+                f"{record.start_time:g} s, not every {1000 * survey.time_step:g} ms from 0. "
+                + remedy
             )
         found = np.vstack([record.source, record.receivers])[:, ::2]
         wanted = np.vstack([source, survey.receivers])
         if len(wrong := np.flatnonzero((np.abs(found - wanted) > survey.spacing / 4).any(axis=1))):
             raise InputError(
                 f"{path}: shot {record.number} has a {'receiver' if wrong[0] else 'source'} at "
-                f"(x, depth) {found[wrong[0]].tolist()} m, not {wanted[wrong[0]].tolist()}. {remedy}"
+                f"(x, depth) {found[wrong[0]].tolist()} m, not {wanted[wrong[0]].tolist()}. "
+                + remedy
             )
     return np.stack([record.traces for record in records])

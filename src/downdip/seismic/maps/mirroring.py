@@ -46,5 +46,7 @@ def mirrored_from_estimate(shots: Floats, estimate: Floats) -> Floats:
 
     The recorded middle shot is kept. Only the effect of moving its source a cell is simulated.
     """
-    moved, unmoved = forward(np.stack([estimate[:, ::-1], estimate]), acquisition=_MIDDLE_ONLY, jobs=1)
+    moved, unmoved = forward(
+        np.stack([estimate[:, ::-1], estimate]), acquisition=_MIDDLE_ONLY, jobs=1
+    )
     return mirrored_shots(shots, moved[0] + (shots[_MIDDLE] - unmoved[0])[:, ::-1])

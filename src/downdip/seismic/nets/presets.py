@@ -30,4 +30,3 @@ PRESETS = {
 def require_preset(name: str) -> None:
     if name not in PRESETS:
         raise InputError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
-

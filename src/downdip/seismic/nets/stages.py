@@ -74,7 +74,9 @@ class SecondStage(nn.Module):
         level = (speeds - _MIDDLE) / 1000
         rest = _compressed(gradients.float())
         seen = _framed(torch.cat([level, torch.ones_like(level), rest, _squashed(scaled)], 1))
-        features = self.map_stem(seen) + self.recordings_stem(_framed(_squashed(recordings.float())))
+        features = self.map_stem(seen) + self.recordings_stem(
+            _framed(_squashed(recordings.float()))
+        )
         marks = self.place + self.facts(facts)[..., None, None]
         features = self.backbone(features + marks.to(features.dtype))
         scales = self.head((self.grow(features) + self.detail(seen)).relu_())[..., 1:-1, 1:-1]

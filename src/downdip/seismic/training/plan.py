@@ -7,7 +7,7 @@ from downdip.seismic.waves.acquisition import require_count
 
 @dataclass(frozen=True)
 class Plan:
-    """``steps`` is for each of stage 1's ``folds``; ``round_steps`` for each of stage 2's rounds."""
+    """``steps`` is for each of stage 1's ``folds``, and ``round_steps`` for each of stage 2's."""
 
     preset: str = "small"
     folds: int = 2
@@ -18,5 +18,11 @@ class Plan:
     bfloat16: bool = False
 
     def check(self) -> None:
-        for name, least in ("folds", 2), ("steps", 1), ("rounds", 1), ("round_steps", 1), ("seed", 0):
+        for name, least in (
+            ("folds", 2),
+            ("steps", 1),
+            ("rounds", 1),
+            ("round_steps", 1),
+            ("seed", 0),
+        ):
             require_count(f"--{name.replace('_', '-')}", getattr(self, name), least=least)

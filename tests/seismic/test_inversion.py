@@ -1,0 +1,202 @@
+"""The parts of the inversion, with the shipped networks."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.ndimage import gaussian_filter
+
+from downdip import InputError, seismic
+from downdip.seismic import OPENFWI, forward, invert, random_maps, ricker
+from downdip.seismic.inversion.batch import network_method
+from downdip.seismic.inversion.misfit import Observation
+from downdip.seismic.inversion.noise import noise_share, with_noise
+from downdip.seismic.inversion.priors import kind_of
+from downdip.seismic.inversion.solving import solve
+from downdip.seismic.maps.mirroring import mirrored_from_estimate
+from downdip.seismic.nets.times import in_depth, in_time
+
+
+def pair(family):
+    speeds = random_maps(family, 1, seed=77)[0, 0]
+    return speeds, forward(speeds, jobs=1)[0]
+
+
+def errors(solution, truth):
+    return [np.abs(speeds - truth).mean() for speeds in solution.maps.values()]
+
+
+def noisy(shots, share=0.05):
+    return with_noise(shots, share, np.random.default_rng(0))
+
+
+@pytest.fixture(scope="module")
+def folded():
+    return pair("CurveVel_A")
+
+
+def test_a_map_survives_the_trip_to_time_and_back():
+    speeds = random_maps("Style_A", 1)[0, 0]
+    assert np.abs(in_depth(in_time(speeds)) - speeds).mean() < 15
+    assert in_time(np.full((70, 70), 2000.0)) == pytest.approx(2000)
+
+
+def test_the_whitened_misfit_has_the_gradient_it_claims(folded):
+    truth, shots = folded
+    observation, rough = Observation(shots), gaussian_filter(truth.astype(float), 3)
+    change = gaussian_filter(np.random.default_rng(0).normal(size=truth.shape), 4) * 30
+    change[:10] = 0  # The least speed, which sets the border's damping, stays as it is.
+    up, down = (observation.fit(rough + sign * change).misfit for sign in (1, -1))
+    slope = (observation.fit(rough).gradients * change).sum()
+    assert slope == pytest.approx((up - down) / 2, rel=0.03)
+    assert observation.fit(truth).misfit < 1e-12
+
+
+@pytest.mark.parametrize("share", [0.01, 0.05, 0.2])
+def test_noise_is_measured_and_so_is_the_misfit_that_it_leaves(folded, share):
+    truth, shots = folded
+    observation = Observation(noisy(shots, share))
+    assert observation.noise == pytest.approx(share, rel=0.1)
+    assert observation.floor == pytest.approx(observation.fit(truth).misfit, rel=0.15)
+    assert noise_share(shots, OPENFWI) < 1e-4
+
+
+def test_the_flip_from_an_estimate_is_near_the_true_flip(folded):
+    truth, shots = folded
+    wanted = forward(truth[:, ::-1], jobs=1)[0]
+    found = mirrored_from_estimate(shots, gaussian_filter(truth, 2))
+    assert np.abs(found - wanted).std() < 0.05 * np.abs(shots[::-1, :, ::-1] - wanted).std()
+
+
+@pytest.mark.parametrize("family", ["FlatVel_B", "CurveVel_A", "FlatFault_A", "Style_A"])
+def test_each_stage_improves_on_the_last(family):
+    truth, shots = pair(family)
+    solution = solve(network_method(polish=30), shots)
+    first, second, polished = errors(solution, truth)
+    assert polished < second < 0.6 * first
+    assert list(solution.residuals.values()) == sorted(solution.residuals.values(), reverse=True)
+
+
+def test_repeated_passes_gain_on_one(folded):
+    truth, shots = folded
+    once, often = (errors(solve(network_method(passes=n), shots), truth)[1] for n in (1, 12))
+    assert often < 0.7 * once
+
+
+def test_stage_two_can_start_from_every_member(folded):
+    truth, shots = folded
+    solution = solve(network_method(each_member=True, passes=4), shots)
+    first, second = errors(solution, truth)
+    assert second < 0.7 * first
+    assert solution.spread[50:].mean() > solution.spread[:10].mean()
+
+
+def test_under_noise_the_polish_does_no_harm(folded):
+    truth, shots = folded
+    first, second, polished = errors(solve(network_method(polish=40), noisy(shots)), truth)
+    assert polished <= 1.02 * second < first
+
+
+def test_sample_999_is_never_read(folded):
+    spoiled = folded[1].copy()
+    spoiled[:, 999] = np.nan
+    clean, found = (invert(each, passes=1, polish=2).maps for each in (folded[1], spoiled))
+    np.testing.assert_array_equal(found, clean)
+
+
+@pytest.mark.parametrize(
+    ("family", "kind"),
+    [
+        ("FlatVel_B", "flat"),
+        ("CurveVel_B", "blocky"),
+        ("FlatFault_A", "blocky"),
+        ("Style_A", "smooth"),
+    ],
+)
+def test_the_prior_is_chosen_from_the_map(family, kind):
+    assert {kind_of(speeds) for speeds in random_maps(family, 5, seed=77)[:, 0]} == {kind}
+
+
+def test_the_real_openfwi_pair_is_inverted(shared_data):
+    truth = np.load(shared_data / "openfwi/velocity.npy").squeeze()
+    shots = np.load(shared_data / "openfwi/seismic.npy").squeeze()
+    first, second = errors(solve(network_method(), shots), truth)
+    assert second < 0.7 * first
+
+
+def test_another_geometry_is_inverted_from_a_start():
+    """Between two boreholes, from a constant map, with another wavelet and spacing."""
+    survey = replace(
+        OPENFWI,
+        shape=(40, 30),
+        spacing=5.0,
+        time_step=0.0005,
+        samples=400,
+        wavelet=ricker(35, 0.0005),
+        sources=[(5, depth) for depth in range(20, 200, 40)],
+        receivers=[(140, depth) for depth in range(0, 200, 10)],
+        boundary_speed=2500,
+        ignored_samples=0,
+    )
+    truth, start = np.full((2, *survey.shape), 2000.0)
+    truth[12:26] = 2700
+    shots = forward(truth, acquisition=survey, jobs=1)
+    found = invert(shots, acquisition=survey, start=start, polish=120, jobs=1).maps[0, 0]
+    assert np.abs(found - truth).mean() < 0.2 * np.abs(start - truth).mean()
+    with pytest.raises(InputError, match="--start"):
+        invert(shots, acquisition=survey)
+    for wrong, cause in (10 * shots, "as loud"), (-shots, "explains"):
+        with pytest.raises(InputError, match=cause):
+            invert(wrong, acquisition=survey, start=start, polish=5, jobs=1)
+
+
+def shot_in(speeds, **changes):
+    return forward(speeds, acquisition=replace(OPENFWI, **changes), jobs=1)[0]
+
+
+def without(shots, part):
+    shots = shots.copy()
+    shots[part] = 0
+    return shots
+
+
+MISMATCHES = {
+    "louder": (lambda _, x: 1.25 * x, "times the survey's"),
+    "normalised": (lambda _, x: x / np.abs(x).max(), "times the survey's"),
+    "reversed polarity": (lambda _, x: -x, "change of sign"),
+    "logarithmic": (lambda _, x: np.sign(x) * np.log1p(np.abs(x)), "irst arrivals"),
+    "one shot louder": (lambda _, x: x * np.c_[[1, 1, 2, 1, 1]][..., None], "times the survey's"),
+    "20 Hz": (lambda v, _: shot_in(v, wavelet=ricker(20, 0.001)), "wavelet"),
+    "14 Hz": (lambda v, _: shot_in(v, wavelet=ricker(14, 0.001)), "wavelet"),
+    "late": (lambda _, x: np.roll(x, 5, axis=1), "wavelet"),
+    "shots reversed": (lambda _, x: x[::-1], "geometry"),
+    "receivers reversed": (lambda _, x: x[..., ::-1], "geometry"),
+    "deep sources": (lambda v, _: shot_in(v, sources=OPENFWI.sources * (1, 5)), "geometry"),
+    "dead trace": (lambda _, x: without(x, np.s_[1, :, 30]), "receiver 30 holds only zeros"),
+    "short record": (lambda _, x: without(x, np.s_[:, 800:]), "zero after sample 799"),
+    "infinite": (lambda _, x: np.where(x == x.max(), np.inf, x), "must be finite"),
+    "transposed": (lambda _, x: x.transpose(0, 2, 1), r"shape \(5, 70, 1000\)"),
+}
+
+
+@pytest.mark.parametrize(("spoil", "cause"), MISMATCHES.values(), ids=MISMATCHES)
+def test_recordings_of_another_survey_are_refused(folded, spoil, cause):
+    with pytest.raises(InputError, match=cause):
+        invert(spoil(*folded), stages=1)
+
+
+@pytest.mark.parametrize("family", seismic.FAMILIES)
+def test_recordings_of_this_survey_are_accepted_with_noise_too(family):
+    shots = forward(random_maps(family, 2, seed=78), jobs=1)
+    assert not invert(np.stack([shots[0], noisy(shots[1], 0.2)]), stages=1, jobs=1).failures
+
+
+def test_inverting_needs_no_torch():
+    code = (
+        "import sys; from downdip import seismic as s;"
+        "s.invert(s.forward(s.random_maps('FlatVel_A', 1)), passes=1, polish=2);"
+        "assert 'torch' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
