@@ -4,7 +4,7 @@ A wavelet is faint at its lowest frequencies, which hold the speeds, and at its 
 place the edges. Dividing the wavelet out, as far as the noise allows, lets a gradient see both.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,22 @@ from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 from downdip.seismic.waves.modelling import Device, shot_gradients
 from downdip.seismic.waves.scheme import Floats
 
-_LEAST_WATER, _WATER_PER_NOISE = 0.005, 2.0  # of the wavelet's peak amplitude
-_TILT = 0.6  # Low frequencies count for more, by this power, as delays change them less.
 _BAND_EDGE = 1e-3
+
+
+@dataclass(frozen=True)
+class Whitening:
+    """Low frequencies count for more, by the power ``tilt``, as delays change them less.
+
+    Where the wavelet falls under ``water`` of its peak, or ``caution`` times the noise, it is
+    raised no further. Over ``highest`` hertz it is cut off.
+    Stored networks depend on the defaults.
+    """
+
+    tilt: float = 0.6
+    water: float = 0.005
+    caution: float = 2.0
+    highest: float = np.inf
 
 
 @dataclass(frozen=True)
@@ -34,14 +47,14 @@ class Fit:
 
 
 class Observation:
-    """One map's recordings, ready to be compared. ``highest`` cuts off the band, in hertz."""
+    """One map's recordings, ready to be compared."""
 
     def __init__(
         self,
         shots: NDArray,
         acquisition: Acquisition = OPENFWI,
         *,
-        highest: float = np.inf,
+        whitening: Whitening = Whitening(),
         threads: int = 1,
         device: Device = "cpu",
     ) -> None:
@@ -55,7 +68,7 @@ class Observation:
         self.step = self._every * acquisition.time_step
         """Seconds between the rows of ``traces``."""
         self._rows = 2 * fft.next_fast_len(-(-3 * self._used // (4 * self._every)), real=True)
-        self._filter = self._whitening(min(top, highest))
+        self._filter = self._response(replace(whitening, highest=min(top, whitening.highest)))
         traces = self._whitened(self.shots)
         size = np.float32(np.linalg.norm(traces))
         self._filter, self.traces = self._filter / size, traces / size
@@ -63,9 +76,13 @@ class Observation:
         self.floor = float(power * traces.size * (self.noise * self.shots.std()) ** 2)
         """The misfit that the noise alone would leave."""
 
-    def up_to(self, hertz: float) -> "Observation":
+    def through(self, whitening: Whitening) -> "Observation":
         return Observation(
-            self.shots, self.acquisition, highest=hertz, threads=self._threads, device=self._device
+            self.shots,
+            self.acquisition,
+            whitening=whitening,
+            threads=self._threads,
+            device=self._device,
         )
 
     def fit(self, speeds: NDArray) -> Fit:
@@ -81,13 +98,13 @@ class Observation:
         gradients = np.stack(list(parts))
         return Fit(speeds, float(np.square(residual, dtype=float).sum()), gradients, residual)
 
-    def _whitening(self, highest: float) -> NDArray[np.complex64]:
+    def _response(self, whitening: Whitening) -> NDArray[np.complex64]:
         survey, length = self.acquisition, self._rows * self._every
         frequencies = fft.rfftfreq(length, survey.time_step)
         wavelet = np.interp(frequencies, *survey.spectrum)
-        tilted = wavelet * (frequencies / survey.peak_frequency) ** _TILT
-        water = np.hypot(_LEAST_WATER, _WATER_PER_NOISE * self.noise)
-        gain = 1 / np.hypot(tilted, water) / np.hypot(1, (frequencies / highest) ** 12)
+        tilted = wavelet * (frequencies / survey.peak_frequency) ** whitening.tilt
+        water = np.hypot(whitening.water, whitening.caution * self.noise)
+        gain = 1 / np.hypot(tilted, water) / np.hypot(1, (frequencies / whitening.highest) ** 12)
         # Minimum phase makes the filter causal, so the abrupt end of the record leaves no mark.
         cepstrum = fft.irfft(np.log(gain + 1e-6 * gain.max()), length)
         cepstrum[1 : length // 2] *= 2

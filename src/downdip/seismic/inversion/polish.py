@@ -1,2 +1,117 @@
-def polish(o, fit, n): ...
-def polish_from_afar(o, start, n): ...
+"""The polish: lower the misfit plus a prior, by bounded quasi-Newton steps."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.ndimage import distance_transform_edt
+
+from downdip.seismic.inversion.misfit import Fit, Observation, Whitening
+from downdip.seismic.inversion.passes import SPEEDS
+from downdip.seismic.inversion.priors import PRIORS, Prior, Roughness, kind_of
+from downdip.seismic.inversion.quasi_newton import Curvature
+from downdip.seismic.waves.acquisition import Acquisition
+from downdip.seismic.waves.scheme import Grid
+
+_CLOSELY = Whitening(tilt=0, water=0.06, caution=10)
+"""Near the answer, plainer weights do better: they pass less noise, and less float32 rounding."""
+_BANDS = (0.25, 0.4, 0.65, 1.0)
+"""Frequency continuation's cut-offs, in peak frequencies. They share half of the evaluations."""
+_ANCHOR = 3e-6  # Noise must not draw the map far from where it began. Per (m/s)² and noise misfit.
+_FIRST_STEP, _LONGEST_STEP = 0.002, 0.1  # of the mean speed
+_SHORTEST_SHARE = 0.01  # of a quasi-Newton step; below it, the remembered curvature is at fault
+_STEPS_PER_GUESS = 2
+_FLAT_GAIN, _FLOOR_DOUBT = 0.03, 1.15
+
+
+def polish(observation: Observation, speeds: NDArray, evaluations: int) -> NDArray:
+    """Improve a map that is already near the answer."""
+    closely, kind = observation.through(_CLOSELY), kind_of(speeds)
+    if kind == "flat" and evaluations > 3:
+        start = closely.fit(speeds)
+        flat = _descend(closely, speeds, PRIORS[kind], evaluations // 3, SPEEDS)
+        if flat.misfit < min(
+            start.misfit, _FLAT_GAIN * start.misfit + _FLOOR_DOUBT * closely.floor
+        ):
+            return flat.speeds
+        speeds = flat.speeds if flat.misfit < start.misfit else speeds
+        evaluations -= evaluations // 3 + 1
+    prior = PRIORS["blocky" if kind == "flat" else kind]
+    return _descend(closely, speeds, prior, evaluations, SPEEDS).speeds
+
+
+def polish_from_afar(observation: Observation, start: NDArray, evaluations: int) -> NDArray:
+    """Fit the lowest frequencies first, whose cycles a poor map cannot skip."""
+    survey, speeds = observation.acquisition, start
+    # The border's damping, and so the limit of stability, depends on the least speed.
+    stable = 0.99 * Grid(survey).stable_speed(2 * float(start.min()))
+    bounds = float(start.min()) / 2, max(stable, float(start.max()))
+    each = evaluations // (2 * len(_BANDS))
+    for band in _BANDS if each > 1 else ():
+        low = observation.through(Whitening(highest=band * survey.peak_frequency))
+        speeds = _descend(low, speeds, PRIORS["sketch"], each, bounds).speeds
+        evaluations -= each
+    prior = PRIORS["smooth" if kind_of(speeds) == "smooth" else "blocky"]
+    return _descend(observation.through(_CLOSELY), speeds, prior, evaluations, bounds).speeds
+
+
+def _descend(
+    observation: Observation,
+    speeds: NDArray,
+    prior: Prior,
+    evaluations: int,
+    bounds: tuple[float, float],
+) -> Fit:
+    """Stops early once not even a short step down the gradient helps."""
+    reach = _reach(speeds, observation.acquisition)
+    first = speeds.astype(float)
+    if prior.rows_only:
+        first, reach = (np.median(each, axis=1, keepdims=True) for each in (first, reach))
+    roughness, shape, first = Roughness(prior, reach), first.shape, first.ravel()
+    anchor = _ANCHOR * observation.floor / first.size
+
+    def evaluate(unknowns: NDArray) -> tuple[Fit, NDArray]:
+        fit = observation.fit(np.broadcast_to(unknowns.reshape(shape), speeds.shape))
+        return fit, fit.gradients.sum(axis=(0, 2) if prior.rows_only else 0).ravel()
+
+    def cost(fit: Fit, unknowns: NDArray) -> float:
+        drift = np.square(unknowns - first).sum()
+        return fit.misfit + weight * roughness.value(unknowns) + anchor / 2 * drift
+
+    here, (fit, gradient) = first, evaluate(first)
+    curvature, share, weight, steps_since_restart = Curvature(first.size), 1.0, np.inf, 0
+    guess: Callable[[NDArray], NDArray]
+    for number in range(evaluations - 1):
+        weight = min(weight, prior.weight(fit.misfit, observation.floor))
+        known = weight * roughness.curvature(here) + anchor * sparse.eye_array(first.size)
+        slope = gradient + known @ here - anchor * first
+        if not slope.any():
+            break
+        if number % _STEPS_PER_GUESS == 0:
+            guess = roughness.preconditioner(here)
+        step = curvature.newton_step(slope, known, guess)
+        size = np.abs(step).max() / here.mean()
+        step *= min(share, _LONGEST_STEP / size) if curvature else share * _FIRST_STEP / size
+        there = (here + step).clip(*bounds)
+        tried, its_gradient = evaluate(there)
+        curvature.learn(there - here, its_gradient - gradient)
+        if cost(tried, there) < cost(fit, here):
+            here, fit, gradient = there, tried, its_gradient
+            share, steps_since_restart = min(3 * share, 1), steps_since_restart + 1
+        elif (share := 0.4 * share) < _SHORTEST_SHARE:
+            if not steps_since_restart:
+                break
+            curvature, share, steps_since_restart = Curvature(first.size), 1.0, 0
+    return fit
+
+
+def _reach(speeds: NDArray, survey: Acquisition) -> NDArray:
+    """How far each cell must move for the recordings to notice, relative to the others."""
+    unvisited = np.ones(speeds.shape, bool)
+    unvisited[tuple(survey.nodes(np.vstack([survey.sources, survey.receivers])).T)] = False
+    reach = speeds**1.5 * (distance_transform_edt(unvisited) + 6) ** 1.2
+    # An edge cell stands for all the border beyond it.
+    reach[[0, -1]] /= 2
+    reach[:, [0, -1]] /= 2
+    return reach / reach.mean()

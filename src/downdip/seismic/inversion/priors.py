@@ -1,54 +1,89 @@
 """What the polish prefers where the recordings do not decide: few steps, or gentle ones."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse.linalg import splu
 
-Kind = Literal["flat", "blocky", "smooth"]
-
-_LEVEL = 0.002  # Neighbours this close, as a share of their speed, are of one bed.
+_LEVEL = 0.003  # Neighbours this close, as a share of their speed, are of one bed.
 _FLAT_SCATTER = 0.003
-_BLOCKY_SHARE = 0.45
-
-
-def kind_of(speeds: NDArray) -> Kind:
-    """Flat if the rows are nearly constant, blocky if most cells match the one below."""
-    if np.mean(np.abs(speeds / np.median(speeds, axis=1, keepdims=True) - 1)) < _FLAT_SCATTER:
-        return "flat"
-    level = np.abs(np.diff(np.log(speeds), axis=0)) < _LEVEL
-    return "blocky" if level.mean() > _BLOCKY_SHARE else "smooth"
+_BLOCKY_SHARE = 0.4
+_SOFTNESS = 1.0  # m/s; smaller differences cost their square
 
 
 @dataclass(frozen=True)
-class Roughness:
+class Prior:
     """The mean, over pairs of neighbours, of a ``power`` of their difference.
 
-    A power below 1 prefers one large step to many small ones. Differences under ``softness``
-    cost their square.
+    A power below 1 prefers one large step to many small ones. ``stiffness`` is how strongly the
+    search, as opposed to the answer, moves neighbours of one bed together.
     """
 
-    differences: sparse.csr_array
     power: float
-    softness: float
+    per_misfit: float
+    per_noise: float
+    stiffness: float
+    rows_only: bool = False
+
+    def weight(self, misfit: float, floor: float) -> float:
+        """It fades as the recordings are explained, down to what their noise calls for."""
+        return self.per_misfit * max(misfit - floor, 0) + self.per_noise * floor
+
+
+_BLOCKY = Prior(power=0.6, per_misfit=0.08, per_noise=0.025, stiffness=600)
+_SMOOTH = Prior(power=2, per_misfit=1e-4, per_noise=1.5e-5, stiffness=5)
+PRIORS = {
+    "flat": replace(_BLOCKY, per_noise=0.003, stiffness=30, rows_only=True),
+    "blocky": _BLOCKY,
+    "smooth": _SMOOTH,
+    "sketch": replace(_SMOOTH, stiffness=30),
+}
+"""``sketch`` serves the low frequencies, before a map shows its kind."""
+
+
+def kind_of(speeds: NDArray) -> str:
+    """Flat if the rows are nearly constant, blocky if many cells match the one below."""
+    if np.mean(np.abs(speeds / np.median(speeds, axis=1, keepdims=True) - 1)) < _FLAT_SCATTER:
+        return "flat"
+    level = np.abs(np.diff(np.log(speeds), axis=0)) < _LEVEL
+    return "blocky" if level.sum() > _BLOCKY_SHARE * level.size else "smooth"
+
+
+class Roughness:
+    """A prior on flattened maps. ``reach`` is the usual size of a step in each cell."""
+
+    def __init__(self, prior: Prior, reach: NDArray) -> None:
+        down, across = (sparse.csr_array(np.diff(np.eye(size), axis=0)) for size in reach.shape)
+        rows, columns = map(sparse.eye_array, reach.shape)
+        parts = [sparse.kron(down, columns), sparse.kron(rows, across)]
+        self._differences = sparse.csr_array(sparse.vstack(parts))
+        self._pairs = max(self._differences.shape[0], 1)
+        self._prior, self._reach = prior, reach.ravel()
 
     def value(self, unknowns: NDArray) -> float:
-        return float(np.mean(self._squares(unknowns) ** (self.power / 2)) / self.power)
+        power = self._prior.power
+        return float((self._squares(unknowns) ** (power / 2)).sum() / (power * self._pairs))
 
     def curvature(self, unknowns: NDArray) -> sparse.csr_array:
         """The matrix of a parabola that touches from above. Times ``unknowns``, the gradient."""
-        weights = self._squares(unknowns) ** (self.power / 2 - 1) / self.differences.shape[0]
-        return sparse.csr_array(self.differences.T @ (self.differences * weights[:, None]))
+        return self._springs(self._ties(unknowns) / self._pairs)
+
+    def preconditioner(self, unknowns: NDArray) -> Callable[[NDArray], NDArray]:
+        """Spreads a gradient within each bed, but not across the edges between beds."""
+        between = abs(self._differences) @ self._reach / 2
+        springs = self._springs(self._prior.stiffness * self._ties(unknowns) / between**2)
+        matrix = sparse.csc_array(sparse.diags_array(self._reach**-2) + springs)
+        symmetric = {"SymmetricMode": True}
+        return splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=symmetric).solve
+
+    def _springs(self, strengths: NDArray) -> sparse.csr_array:
+        return sparse.csr_array(self._differences.T @ (self._differences * strengths[:, None]))
+
+    def _ties(self, unknowns: NDArray) -> NDArray:
+        return self._squares(unknowns) ** (self._prior.power / 2 - 1)
 
     def _squares(self, unknowns: NDArray) -> NDArray:
-        return (self.differences @ unknowns) ** 2 + self.softness**2
-
-
-def neighbour_differences(shape: tuple[int, ...], sideways: float = 1.0) -> sparse.csr_array:
-    """The matrix that takes a flattened map to the differences down it, and across it."""
-    down, across = (sparse.csr_array(np.diff(np.eye(size), axis=0)) for size in shape)
-    rows, columns = map(sparse.eye_array, shape)
-    parts = [sparse.kron(down, columns), sideways * sparse.kron(rows, across)]
-    return sparse.csr_array(sparse.vstack(parts))
+        return (self._differences @ unknowns) ** 2 + _SOFTNESS**2

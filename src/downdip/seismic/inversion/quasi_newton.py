@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-_MEMORY, _MOST_NUMBERS = 60, 2**24
+_MEMORY, _MOST_NUMBERS = 100, 2**24
 
 
 class Curvature:

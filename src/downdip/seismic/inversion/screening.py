@@ -18,6 +18,7 @@ _NEAREST = 5  # receivers
 _SCALE_TOLERANCE = 1.08
 _SHAPE_TOLERANCE = 0.15
 _LOUDNESS_TOLERANCE, _PITCH_TOLERANCE = 1.5, 1.2
+_MOST_UNEXPLAINED = 0.5
 
 
 def require_whole(shots: NDArray, acquisition: Acquisition) -> None:
@@ -94,6 +95,15 @@ def require_likeness(shots: NDArray, start: NDArray, acquisition: Acquisition) -
         raise InputError(
             f"The recordings are {loudness / usual_loudness:.3g} times as loud as those over the "
             "starting map. Undo any scaling or gain, or give the wavelet its true amplitude."
+        )
+
+
+def require_explained(misfit: float) -> None:
+    """``misfit`` is the share of the recordings' energy that is neither explained nor noise."""
+    if misfit > _MOST_UNEXPLAINED:
+        raise InputError(
+            f"The polished map explains only {max(1 - misfit, 0):.0%} of the recordings. Check "
+            "their sign and the geometry, or give a closer --start or a larger --polish."
         )
 
 

@@ -11,7 +11,12 @@ from downdip.seismic.inversion.misfit import Observation
 from downdip.seismic.inversion.networks import PASSES, Networks
 from downdip.seismic.inversion.passes import first_maps, walk
 from downdip.seismic.inversion.polish import polish, polish_from_afar
-from downdip.seismic.inversion.screening import require_survey, require_whole
+from downdip.seismic.inversion.screening import (
+    require_explained,
+    require_likeness,
+    require_survey,
+    require_whole,
+)
 from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 from downdip.seismic.waves.modelling import Device
 
@@ -61,8 +66,10 @@ def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solut
     solution = Solution(noise=observation.noise)
     if networks is None:
         assert start is not None
+        require_likeness(shots, start, survey)
         solution.add(START, start, observation.fit(start).misfit)
-        polished = polish_from_afar(observation, start, method.polish)
+        polished = observation.fit(polish_from_afar(observation, start, method.polish))
+        require_explained(polished.misfit - observation.floor)
         solution.add(POLISHED, polished.speeds, polished.misfit)
         return solution
     answers = first_maps(networks.members, shots)
@@ -82,6 +89,6 @@ def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solut
         fit = min(fit, *ends, key=attrgetter("misfit"))
         solution.add(SECOND, fit.speeds, fit.misfit)
     if method.polish:
-        fit = polish(observation, fit, method.polish)
+        fit = observation.fit(polish(observation, fit.speeds, method.polish))
         solution.add(POLISHED, fit.speeds, fit.misfit)
     return solution
