@@ -284,8 +284,15 @@ def test_a_wrong_command_fails_even_if_it_is_not_run(reader, line):
         reader.shell(line)
 
 
-@pytest.mark.parametrize("name", ["steer_a_well.py", "steer_while_drilling.py"])
-def test_an_example_runs(reader, monkeypatch, capsys, name):
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("steer_a_well.py", "below top"),
+        ("steer_while_drilling.py", "below top"),
+        ("seismic_inversion.py", "Polished: MAE"),
+    ],
+)
+def test_an_example_runs(reader, monkeypatch, capsys, name, said):
     monkeypatch.setattr(sys, "argv", [name])
     runpy.run_path(str(ROOT / "examples" / name))
-    assert "below top" in capsys.readouterr().out
+    assert said in capsys.readouterr().out

@@ -47,7 +47,7 @@ def test_the_whitened_misfit_has_the_gradient_it_claims(folded):
     truth, shots = folded
     observation, rough = Observation(shots), gaussian_filter(truth.astype(float), 3)
     change = gaussian_filter(np.random.default_rng(0).normal(size=truth.shape), 4) * 30
-    change[:10] = 0  # The least speed, which sets the border's damping, stays as it is.
+    rough[0, 0] -= 50  # The least speed sets the border's damping, so it must stay in one cell.
     up, down = (observation.fit(rough + sign * change).misfit for sign in (1, -1))
     slope = (observation.fit(rough).gradients * change).sum()
     assert slope == pytest.approx((up - down) / 2, rel=0.03)

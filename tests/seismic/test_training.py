@@ -106,13 +106,15 @@ def test_an_interrupted_course_resumes_and_its_model_inverts_and_adapts(
     assert seen[0][0] >= seen[0][1] / 2, "Stage 1 was trained again."
     assert not list(model.glob(".training*"))
     shots = seismic.forward(seismic.random_maps("FlatVel_B", 2), jobs=1)
-    options = {"passes": 1, "jobs": 1}
-    before = seismic.invert(shots, model=model, **options).maps
     seismic.train(out=tmp_path / "adapted", plan=BRIEF, model=model, unlabelled=shots, jobs=1)
     card = json.loads((tmp_path / "adapted/model.json").read_text())
     assert (card["data"]["pairs"], card["data"]["unlabelled"]) == (0, 2)
-    after = seismic.invert(shots, model=tmp_path / "adapted", **options).maps
-    assert 0 < np.abs(after - before).mean() < 100
+    assert not seismic.invert(shots, model=tmp_path / "adapted", passes=1, jobs=1).failures
+    before, after = (
+        load_weights(FirstStage(TINY), load_networks(each).members[0]).stem.weight
+        for each in (model, tmp_path / "adapted")
+    )
+    assert 0 < (after - before).abs().mean() < 0.2 * before.abs().mean()
 
 
 def test_pairs_that_would_waste_the_training_are_refused(run, tmp_path):

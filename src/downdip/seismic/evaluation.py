@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -124,9 +124,10 @@ def _simulated(path: Path, count: int | None) -> Recordings:
 
 def _archive(path: Path) -> dict[str, NDArray]:
     try:
-        with np.lib.npyio.NpzFile(path.open("rb"), own_fid=True) as archive:
-            expanded = sum(member.file_size for member in archive.zip.infolist())
-            require_memory(expanded, "Save the maps as .npy, which is read a map at a time.")
+        with ZipFile(path) as packed:
+            expanded = sum(member.file_size for member in packed.infolist())
+        require_memory(expanded, "Save the maps as .npy, which is read a map at a time.")
+        with np.load(path) as archive:
             arrays = dict(archive)
     except (BadZipFile, ValueError) as error:
         raise InputError(f"{path} is not a whole .npz file of maps ({error}).") from None

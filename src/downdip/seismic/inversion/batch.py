@@ -107,7 +107,7 @@ class Batch:
             if answer.solution is None and len(refused) == index:
                 refused.append(answer)
                 if len(refused) == min(total, _REFUSALS_IN_A_ROW):
-                    raise InputError(f"{refused[0].name}: {refused[0].reason}")
+                    raise InputError(f"Sample {refused[0].name}: {refused[0].reason}")
             yield answer
 
     def _task(self, index: int) -> _Task:

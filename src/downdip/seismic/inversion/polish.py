@@ -16,7 +16,7 @@ from downdip.seismic.waves.scheme import Grid
 
 _CLOSELY = Whitening(tilt=0, water=0.06, caution=10)
 """Near the answer, plainer weights do better: they pass less noise, and less float32 rounding."""
-_BANDS = (0.25, 0.4, 0.65, 1.0)
+_BANDS = (0.25, 0.45, 0.8, 1.6)
 """Frequency continuation's cut-offs, in peak frequencies. They share half of the evaluations."""
 _ANCHOR = 3e-6  # Noise must not draw the map far from where it began. Per (m/s)² and noise misfit.
 _FIRST_STEP, _LONGEST_STEP = 0.002, 0.1  # of the mean speed
@@ -88,7 +88,7 @@ def _descend(
         slope = gradient + known @ here - anchor * first
         if not slope.any():
             break
-        if number % _STEPS_PER_GUESS == 0:
+        if number == 0 or (number % _STEPS_PER_GUESS == 0 and prior.power != 2):
             guess = roughness.preconditioner(here)
         step = curvature.newton_step(slope, known, guess)
         size = np.abs(step).max() / here.mean()

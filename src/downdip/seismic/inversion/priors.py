@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-_LEVEL = 0.003  # Neighbours this close, as a share of their speed, are of one bed.
 _FLAT_SCATTER = 0.003
-_BLOCKY_SHARE = 0.4
+_BLOCKY_SHARE = 0.56  # A Gaussian texture has 0.44.
 _SOFTNESS = 1.0  # m/s; smaller differences cost their square
 
 
@@ -45,11 +44,11 @@ PRIORS = {
 
 
 def kind_of(speeds: NDArray) -> str:
-    """Flat if the rows are nearly constant, blocky if many cells match the one below."""
+    """Flat if the rows are nearly constant, blocky if a fifth of the cells hold most change."""
     if np.mean(np.abs(speeds / np.median(speeds, axis=1, keepdims=True) - 1)) < _FLAT_SCATTER:
         return "flat"
-    level = np.abs(np.diff(np.log(speeds), axis=0)) < _LEVEL
-    return "blocky" if level.sum() > _BLOCKY_SHARE * level.size else "smooth"
+    steps = np.sort(np.abs(np.diff(speeds, axis=0)), axis=None)
+    return "blocky" if steps[-len(steps) // 5 :].sum() > _BLOCKY_SHARE * steps.sum() else "smooth"
 
 
 class Roughness:

@@ -64,7 +64,10 @@ def require_survey(shots: NDArray, speeds: NDArray, acquisition: Acquisition) ->
     )
     scales = (found * wanted).sum(axis=1) / np.square(wanted).sum(axis=1)
     unlike = np.linalg.norm(found - scales[:, None] * wanted, axis=1)
-    if (shape := np.median(unlike / np.linalg.norm(found, axis=1))) > _SHAPE_TOLERANCE:
+    shape = np.median(unlike / np.linalg.norm(found, axis=1))
+    # A far wrong scale misleads the rough map too, and so spoils the shape.
+    rescaled = not 0.5 < np.linalg.norm(found) / np.linalg.norm(wanted) < 2
+    if shape > _SHAPE_TOLERANCE and not (rescaled and shape < 3 * _SHAPE_TOLERANCE):
         raise InputError(
             f"The first arrivals differ by {shape:.0%} from those of the survey's "
             f"{acquisition.peak_frequency:.0f} Hz wavelet, sampled every "

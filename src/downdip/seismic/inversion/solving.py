@@ -1,7 +1,7 @@
 """One sample, from recordings to a map by way of every stage that was asked for."""
 
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from downdip.seismic.inversion.misfit import Observation
 from downdip.seismic.inversion.networks import PASSES, Networks
-from downdip.seismic.inversion.passes import first_maps, walk
+from downdip.seismic.inversion.passes import first_maps, refine
 from downdip.seismic.inversion.polish import polish, polish_from_afar
 from downdip.seismic.inversion.screening import (
     require_explained,
@@ -78,15 +78,12 @@ def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solut
     fit = observation.fit(median)
     solution.add(FIRST, median, fit.misfit)
     if method.stages == 2:
-        starts = map(observation.fit, answers) if method.each_member else [fit]
-        ends = []
-        for each in starts:
-            # The walk goes on from a step that raised the misfit, but such a map is never kept.
-            fits = islice(walk(observation, each, networks.refiner), method.passes + 1)
-            ends.append(min((step for step, _ in fits), key=attrgetter("misfit")))
+        run = partial(refine, observation, network=networks.refiner, passes=method.passes)
         if method.each_member:
-            ends = [observation.fit(np.median([end.speeds for end in ends], axis=0))]
-        fit = min(fit, *ends, key=attrgetter("misfit"))
+            ends = [run(observation.fit(each)).speeds for each in answers]
+            fit = min(fit, observation.fit(np.median(ends, axis=0)), key=attrgetter("misfit"))
+        else:
+            fit = run(fit)
         solution.add(SECOND, fit.speeds, fit.misfit)
     if method.polish:
         fit = observation.fit(polish(observation, fit.speeds, method.polish))
