@@ -16,6 +16,7 @@ from downdip.seismic.waves.modelling import Device, shot_gradients
 from downdip.seismic.waves.scheme import Floats
 
 _BAND_EDGE = 1e-3
+_FLOOR_DOUBT = 1.15
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Observation:
         power = np.square(np.abs(self._filter)).sum() * 2 * self._every / self._rows
         self.floor = float(power * traces.size * (self.noise * self.shots.std()) ** 2)
         """The misfit that the noise alone would leave."""
+
+    def unexplained(self, fit: Fit) -> float:
+        """The part of a misfit that is surely not noise."""
+        return max(fit.misfit - _FLOOR_DOUBT * self.floor, 0)
 
     def through(self, whitening: Whitening) -> "Observation":
         return Observation(

@@ -22,7 +22,7 @@ _ANCHOR = 3e-6  # Noise must not draw the map far from where it began. Per (m/s)
 _FIRST_STEP, _LONGEST_STEP = 0.002, 0.1  # of the mean speed
 _SHORTEST_SHARE = 0.01  # of a quasi-Newton step; below it, the remembered curvature is at fault
 _STEPS_PER_GUESS = 2
-_FLAT_GAIN, _FLOOR_DOUBT = 0.03, 1.15
+_FLAT_GAIN = 0.03  # Level beds must leave no more of the misfit than this, or they are not level.
 
 
 def polish(observation: Observation, speeds: NDArray, evaluations: int) -> NDArray:
@@ -31,9 +31,7 @@ def polish(observation: Observation, speeds: NDArray, evaluations: int) -> NDArr
     if kind == "flat" and evaluations > 3:
         start = closely.fit(speeds)
         flat = _descend(closely, speeds, PRIORS[kind], evaluations // 3, SPEEDS)
-        if flat.misfit < min(
-            start.misfit, _FLAT_GAIN * start.misfit + _FLOOR_DOUBT * closely.floor
-        ):
+        if flat.misfit < start.misfit and closely.unexplained(flat) < _FLAT_GAIN * start.misfit:
             return flat.speeds
         speeds = flat.speeds if flat.misfit < start.misfit else speeds
         evaluations -= evaluations // 3 + 1
@@ -83,7 +81,8 @@ def _descend(
     curvature, share, weight, steps_since_restart = Curvature(first.size), 1.0, np.inf, 0
     guess: Callable[[NDArray], NDArray]
     for number in range(evaluations - 1):
-        weight = min(weight, prior.weight(fit.misfit, observation.floor))
+        weight = min(weight, prior.weight(observation.unexplained(fit), observation.floor))
+        roughness.harden(observation.unexplained(fit))
         known = weight * roughness.curvature(here) + anchor * sparse.eye_array(first.size)
         slope = gradient + known @ here - anchor * first
         if not slope.any():

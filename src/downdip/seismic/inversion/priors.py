@@ -10,7 +10,7 @@ from scipy.sparse.linalg import splu
 
 _FLAT_SCATTER = 0.003
 _BLOCKY_SHARE = 0.56  # A Gaussian texture has 0.44.
-_SOFTNESS = 1.0  # m/s; smaller differences cost their square
+_LEAST_SOFTNESS, _SOFTNESS_PER_RESIDUAL = 1.0, 2000.0  # m/s
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Prior:
     stiffness: float
     rows_only: bool = False
 
-    def weight(self, misfit: float, floor: float) -> float:
+    def weight(self, unexplained: float, floor: float) -> float:
         """It fades as the recordings are explained, down to what their noise calls for."""
-        return self.per_misfit * max(misfit - floor, 0) + self.per_noise * floor
+        return self.per_misfit * unexplained + self.per_noise * floor
 
 
 _BLOCKY = Prior(power=0.6, per_misfit=0.08, per_noise=0.025, stiffness=600)
@@ -60,7 +60,12 @@ class Roughness:
         parts = [sparse.kron(down, columns), sparse.kron(rows, across)]
         self._differences = sparse.csr_array(sparse.vstack(parts))
         self._pairs = max(self._differences.shape[0], 1)
-        self._prior, self._reach = prior, reach.ravel()
+        self._prior, self._reach, self._softness = prior, reach.ravel(), np.inf
+
+    def harden(self, unexplained: float) -> None:
+        """Differences under the softness cost their square, so that a poor map's edges can move."""
+        softness = max(_SOFTNESS_PER_RESIDUAL * unexplained**0.5, _LEAST_SOFTNESS)
+        self._softness = min(self._softness, softness)
 
     def value(self, unknowns: NDArray) -> float:
         power = self._prior.power
@@ -85,4 +90,4 @@ class Roughness:
         return self._squares(unknowns) ** (self._prior.power / 2 - 1)
 
     def _squares(self, unknowns: NDArray) -> NDArray:
-        return (self._differences @ unknowns) ** 2 + _SOFTNESS**2
+        return (self._differences @ unknowns) ** 2 + self._softness**2

@@ -69,7 +69,7 @@ def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solut
         require_likeness(shots, start, survey)
         solution.add(START, start, observation.fit(start).misfit)
         polished = observation.fit(polish_from_afar(observation, start, method.polish))
-        require_explained(polished.misfit - observation.floor)
+        require_explained(observation.unexplained(polished))
         solution.add(POLISHED, polished.speeds, polished.misfit)
         return solution
     answers = first_maps(networks.members, shots)
