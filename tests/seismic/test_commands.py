@@ -58,6 +58,8 @@ def test_forward_refuses_a_wrong_file(run, maps, tmp_path, write):
 def test_the_demo_and_pictures_of_each_kind_of_file(run, tmp_path):
     assert run("demo", "--out", tmp_path).exit_code == 0
     assert imread(tmp_path / "demo.png").std() > 0.1
+    truth, found = (np.load(tmp_path / f"demo-{name}.npy") for name in ("map", "inverted"))
+    assert np.abs(found - truth).mean() < 0.3 * truth.std()
     survey = ("--acquisition", tmp_path / "demo-acquisition.json")
     run("forward", tmp_path / "demo-map.npy", *survey, "--out", tmp_path / "shots.sgy")
     run("generate", "--out", tmp_path / "set", "--count", 1, "--family", "Style_A")

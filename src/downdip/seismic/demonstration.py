@@ -18,20 +18,19 @@ from downdip.seismic.simulation import forward
 from downdip.seismic.waves.acquisition import OPENFWI
 
 _POLISH = 50
-_NAMES = ("map.npy", "shots.npy", "acquisition.json", "inverted.npy")
+_ENDINGS = ("-map.npy", "-shots.npy", "-acquisition.json", ".png", "-inverted.npy", "-report.html")
 
 
 def demo(
     out: PathLike = "downdip-demo/seismic", *, family: str = "CurveFault_B", seed: int = 0
 ) -> list[Path]:
-    """Write a random map, its shots, the survey, the map found, a picture and a report.
+    """Write a random map, its shots, the survey, a picture, the map found and a report.
 
     Returns their paths.
     """
     maps, family = random_maps(family, 1, seed=seed), family_name(family)
-    names = (*(f"demo-{name}" for name in _NAMES), "demo.png", "report.html")
-    paths = [Path(out) / name for name in names]
-    map_file, shots_file, survey_file, found_file, picture, report = paths
+    paths = [Path(out) / f"demo{ending}" for ending in _ENDINGS]
+    map_file, shots_file, survey_file, picture, found_file, report = paths
     shots = forward(maps, out=shots_file)[0]
     method = network_method(polish=_POLISH)
     solution = solve(method, shots)
