@@ -117,7 +117,7 @@ def test_what_is_lacking_is_named_with_its_command(wells, monkeypatch):
     with pytest.raises(InputError, match="at least 6 different wells"):
         recipes.METHODS["pf-stack"].fit(wells[:4] * 2, QUICK)
     monkeypatch.setitem(sys.modules, "lightgbm", None)
-    with pytest.raises(InputError, match=r"needs lightgbm.*\[train\]"):
+    with pytest.raises(InputError, match=r"missing: lightgbm.*\[train\]"):
         recipes.METHODS["pf-stack"].fit(wells, QUICK)
 
 

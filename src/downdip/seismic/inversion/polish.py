@@ -1,5 +1,6 @@
 """The polish: lower the misfit plus a prior, by bounded quasi-Newton steps."""
 
+from collections import deque
 from collections.abc import Callable
 
 import numpy as np
@@ -18,10 +19,12 @@ _CLOSELY = Whitening(tilt=0, water=0.06, caution=10)
 """Near the answer, plainer weights do better: they pass less noise, and less float32 rounding."""
 _BANDS = (0.25, 0.45, 0.8, 1.6)
 """Frequency continuation's cut-offs, in peak frequencies. They share half of the evaluations."""
-_ANCHOR = 3e-6  # Noise must not draw the map far from where it began. Per (m/s)² and noise misfit.
+_ANCHOR = 1e-5  # Noise must not draw the map far from where it began. Per (m/s)² and noise misfit.
 _FIRST_STEP, _LONGEST_STEP = 0.002, 0.1  # of the mean speed
 _SHORTEST_SHARE = 0.01  # of a quasi-Newton step; below it, the remembered curvature is at fault
 _STEPS_PER_GUESS = 2
+_TRIAL_STEPS, _NOISE_SAMPLES_A_STEP = 5, 90
+"""A step can fit this much of pure noise. Steps that gain no more than that are undone."""
 _FLAT_GAIN = 0.03  # Level beds must leave no more of the misfit than this, or they are not level.
 
 
@@ -61,7 +64,7 @@ def _descend(
     evaluations: int,
     bounds: tuple[float, float],
 ) -> Fit:
-    """Stops early once not even a short step down the gradient helps."""
+    """Stops early once it fits only noise, or not even a short step down the gradient helps."""
     reach = _reach(speeds, observation.acquisition)
     first = speeds.astype(float)
     if prior.rows_only:
@@ -79,6 +82,8 @@ def _descend(
 
     here, (fit, gradient) = first, evaluate(first)
     curvature, share, weight, steps_since_restart = Curvature(first.size), 1.0, np.inf, 0
+    recent = deque([fit], maxlen=_TRIAL_STEPS + 1)
+    chance = _TRIAL_STEPS * _NOISE_SAMPLES_A_STEP * observation.floor / observation.traces.size
     guess: Callable[[NDArray], NDArray]
     for number in range(evaluations - 1):
         weight = min(weight, prior.weight(observation.unexplained(fit), observation.floor))
@@ -98,6 +103,9 @@ def _descend(
         if cost(tried, there) < cost(fit, here):
             here, fit, gradient = there, tried, its_gradient
             share, steps_since_restart = min(3 * share, 1), steps_since_restart + 1
+            recent.append(fit)
+            if len(recent) > _TRIAL_STEPS and abs(recent[0].misfit - fit.misfit) < chance:
+                return recent[0]
         elif (share := 0.4 * share) < _SHORTEST_SHARE:
             if not steps_since_restart:
                 break

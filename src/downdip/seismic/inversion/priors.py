@@ -32,10 +32,10 @@ class Prior:
         return self.per_misfit * unexplained + self.per_noise * floor
 
 
-_BLOCKY = Prior(power=0.6, per_misfit=0.08, per_noise=0.025, stiffness=600)
+_BLOCKY = Prior(power=0.6, per_misfit=0.08, per_noise=0.003, stiffness=600)
 _SMOOTH = Prior(power=2, per_misfit=1e-4, per_noise=1.5e-5, stiffness=5)
 PRIORS = {
-    "flat": replace(_BLOCKY, per_noise=0.003, stiffness=30, rows_only=True),
+    "flat": replace(_BLOCKY, stiffness=30, rows_only=True),
     "blocky": _BLOCKY,
     "smooth": _SMOOTH,
     "sketch": replace(_SMOOTH, stiffness=30),
