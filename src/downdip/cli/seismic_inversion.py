@@ -112,7 +112,7 @@ def evaluate(data: Path, **options: Any) -> None:
 @click.option("--preset", metavar="NAME", help="small, or caformer for a GPU.  [default: small]")
 @click.option("--folds", type=int, help="Networks in stage 1.  [default: 2]")
 @click.option("--steps", type=int, help="Batches for each of them.  [default: 3600]")
-@click.option("--rounds", type=int, help="Rounds of stage 2.  [default: 6]")
+@click.option("--rounds", type=int, help="Rounds of stage 2.  [default: 7]")
 @click.option("--round-steps", type=int, help="Batches in a round.  [default: 1500]")
 @click.option("--seed", type=int, help="Chooses the folds and the batches.  [default: 0]")
 @click.option("--bfloat16", is_flag=True, help="Quicker, on hardware that has it.")

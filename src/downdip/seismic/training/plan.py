@@ -12,7 +12,7 @@ class Plan:
     preset: str = "small"
     folds: int = 2
     steps: int = 3600
-    rounds: int = 6
+    rounds: int = 7
     round_steps: int = 1500
     seed: int = 0
     bfloat16: bool = False
