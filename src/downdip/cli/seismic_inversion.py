@@ -37,7 +37,7 @@ def _method_options(command: Callable[..., None]) -> Callable[..., None]:
             show_default=True,
             help="1 stops after the first network.",
         ),
-        click.option("--passes", type=_POSITIVE, help="Passes of stage 2.  [default: 12]"),
+        click.option("--passes", type=_POSITIVE, help="Passes of stage 2.  [default: 9]"),
         click.option(
             "--each-member",
             is_flag=True,

@@ -10,7 +10,7 @@ from downdip.learning.model_folder import Model, load_model
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 
-PASSES = 12
+PASSES = 9
 RECIPE = "seismic"
 _INPUTS = 1  # the version of what the networks are shown: nets/times.py and nets/evidence.py
 _SHIPPED = Path(__file__).parents[1] / "weights"

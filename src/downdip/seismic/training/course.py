@@ -15,7 +15,7 @@ from downdip.learning.export import load_weights
 from downdip.learning.folds import deal_folds
 from downdip.learning.training import Schedule, process_number
 from downdip.runtime.parallel import Progress, run_tasks
-from downdip.seismic.inversion.networks import PASSES, Networks
+from downdip.seismic.inversion.networks import Networks
 from downdip.seismic.io.folders import Samples
 from downdip.seismic.nets.presets import PRESETS
 from downdip.seismic.nets.stages import FirstStage, SecondStage
@@ -27,6 +27,7 @@ _FINE_TUNING = 0.15  # of the preset's rate
 _RATE_PER_ROUND, _LEAST_RATE = 0.8, 0.15
 _GROWING_PASSES = (1, 3, 6, 9)
 """Early rounds are short, because a network that has learned little soon goes astray."""
+_LONGEST_WALK = 12
 _STEPS_PER_EXAMPLE = 0.3
 
 
@@ -81,7 +82,7 @@ class Course:
         # Each of torchrun's processes makes its own examples, so none waits for another's files.
         files = [self.work / f"round{each}-{process_number()}.npy" for each in range(number + 1)]
         if not files[-1].exists():
-            longest = _GROWING_PASSES[number] if early else PASSES
+            longest = _GROWING_PASSES[number] if early else _LONGEST_WALK
             walks = self._walks(number, longest, int(steps / _STEPS_PER_EXAMPLE), folds)
             one = partial(second_stage.walk_examples, members, second_stage.export_refiner(network))
             progress = self._part(self.plan.folds + 2 * number)
