@@ -163,7 +163,7 @@ def without(shots, part):
 
 
 MISMATCHES = {
-    "louder": (lambda _, x: 1.25 * x, "times the survey's"),
+    "louder": (lambda _, x: 1.05 * x, "times the survey's"),
     "normalised": (lambda _, x: x / np.abs(x).max(), "times the survey's"),
     "reversed polarity": (lambda _, x: -x, "change of sign"),
     "logarithmic": (lambda _, x: np.sign(x) * np.log1p(np.abs(x)), "irst arrivals"),
@@ -191,6 +191,11 @@ def test_recordings_of_another_survey_are_refused(folded, spoil, cause):
 def test_recordings_of_this_survey_are_accepted_with_noise_too(family):
     shots = forward(random_maps(family, 2, seed=78), jobs=1)
     assert not invert(np.stack([shots[0], noisy(shots[1], 0.2)]), stages=1, jobs=1).failures
+
+
+def test_a_map_that_misleads_stage_one_near_the_sources_is_not_refused():
+    shots = forward(random_maps("FlatFault_B", 1, seed=2, start=16), jobs=1)
+    assert np.isfinite(invert(shots, stages=1).maps).all()
 
 
 def test_inverting_needs_no_torch():

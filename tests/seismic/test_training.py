@@ -98,7 +98,7 @@ def test_an_interrupted_course_resumes_and_its_model_inverts_and_adapts(
 
     monkeypatch.setitem(PRESETS, "tiny", TINY)
     # Such a network knows too little of the shallow rock to check a survey with.
-    monkeypatch.setattr("downdip.seismic.inversion.solving.require_survey", lambda *_: None)
+    monkeypatch.setattr("downdip.seismic.inversion.solving.require_survey", lambda *_, **__: None)
     model, seen = tmp_path / "model", []
     with pytest.raises(KeyboardInterrupt):
         seismic.train(folder, out=model, plan=BRIEF, jobs=1, progress=interrupt)

@@ -15,8 +15,7 @@ from downdip.seismic.simulation import forward
 from downdip.seismic.waves.acquisition import Acquisition
 
 _NEAREST = 5  # receivers
-_SCALE_TOLERANCE = 1.08
-_SHAPE_TOLERANCE = 0.15
+_CLOSE, _ROUGH = (1.03, 0.15), (1.3, 0.35)  # the tolerances of scale and of shape
 _LOUDNESS_TOLERANCE, _PITCH_TOLERANCE = 1.5, 1.2
 _MOST_UNEXPLAINED = 0.5
 
@@ -45,8 +44,11 @@ def require_whole(shots: NDArray, acquisition: Acquisition) -> None:
         )
 
 
-def require_survey(shots: NDArray, speeds: NDArray, acquisition: Acquisition) -> None:
-    """Compare the first arrivals nearest each source with those over a rough map."""
+def require_survey(
+    shots: NDArray, speeds: NDArray, acquisition: Acquisition, *, rough: bool = False
+) -> None:
+    """Compare the first arrivals nearest each source with those over a map, perhaps a rough one."""
+    scale_tolerance, shape_tolerance = _ROUGH if rough else _CLOSE
     early = _early(acquisition)
     nearest = np.argsort(acquisition.offsets, axis=1, kind="stable")[:, None, :_NEAREST]
     start = shots[:, : early.samples]
@@ -65,9 +67,7 @@ def require_survey(shots: NDArray, speeds: NDArray, acquisition: Acquisition) ->
     scales = (found * wanted).sum(axis=1) / np.square(wanted).sum(axis=1)
     unlike = np.linalg.norm(found - scales[:, None] * wanted, axis=1)
     shape = np.median(unlike / np.linalg.norm(found, axis=1))
-    # A far wrong scale misleads the rough map too, and so spoils the shape.
-    rescaled = not 0.5 < np.linalg.norm(found) / np.linalg.norm(wanted) < 2
-    if shape > _SHAPE_TOLERANCE and not (rescaled and shape < 3 * _SHAPE_TOLERANCE):
+    if shape > shape_tolerance:
         raise InputError(
             f"The first arrivals differ by {shape:.0%} from those of the survey's "
             f"{acquisition.peak_frequency:.0f} Hz wavelet, sampled every "
@@ -76,7 +76,7 @@ def require_survey(shots: NDArray, speeds: NDArray, acquisition: Acquisition) ->
         )
     # The rock right at one source can change its loudness a little more than the median's.
     for scale, power in ((np.median(scales), 1), (scales.min(), 4), (scales.max(), 4)):
-        if not _SCALE_TOLERANCE**-power < scale < _SCALE_TOLERANCE**power:
+        if not scale_tolerance**-power < scale < scale_tolerance**power:
             raise InputError(
                 f"First arrivals are {scale:.3g} times the survey's. The inversion needs the "
                 "amplitudes as recorded: undo any scaling, gain or change of sign."

@@ -7,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from downdip.runtime.errors import InputError
 from downdip.seismic.inversion.misfit import Observation
 from downdip.seismic.inversion.networks import PASSES, Networks
 from downdip.seismic.inversion.passes import first_maps, refine
@@ -74,7 +75,7 @@ def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solut
         return solution
     answers = first_maps(networks.members, shots)
     median, solution.spread = np.median(answers, axis=0), answers.std(axis=0)
-    require_survey(shots, median, survey)
+    require_survey(shots, median, survey, rough=True)
     fit = observation.fit(median)
     solution.add(FIRST, median, fit.misfit)
     if method.stages == 2:
@@ -85,6 +86,10 @@ def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solut
         else:
             fit = run(fit)
         solution.add(SECOND, fit.speeds, fit.misfit)
+    try:
+        require_survey(shots, fit.speeds, survey)
+    except InputError:  # The fault may be the map's, near the sources.
+        require_survey(shots, refine(observation, fit, networks.refiner, PASSES).speeds, survey)
     if method.polish:
         fit = observation.fit(polish(observation, fit.speeds, method.polish))
         solution.add(POLISHED, fit.speeds, fit.misfit)
