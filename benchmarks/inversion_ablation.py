@@ -15,10 +15,10 @@ import torch
 from downdip import seismic
 from downdip.learning.training import Schedule, train
 from downdip.runtime.parallel import run_tasks
-from downdip.seismic.inversion.networks import load_networks
-from downdip.seismic.nets.presets import PRESETS
-from downdip.seismic.nets.stages import SecondStage
-from downdip.seismic.training.second_stage import draw_batch, refiner_loss, walk_examples
+from downdip.seismic.openfwi.nets.presets import PRESETS
+from downdip.seismic.openfwi.nets.stages import SecondStage
+from downdip.seismic.openfwi.networks import load_networks
+from downdip.seismic.openfwi.training.second_stage import draw_batch, refiner_loss, walk_examples
 
 RESIDUAL = {"recordings": np.s_[5:], "facts": np.s_[1:2]}
 GRADIENT = {"gradients": np.s_[:], "moves": np.s_[:4], "facts": np.s_[:1]}

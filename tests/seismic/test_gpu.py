@@ -13,7 +13,7 @@ from downdip.seismic import check_gpu, forward
 
 LARGE_MAP_PATH = """
 from dataclasses import replace
-from downdip.seismic import gpu_check
+from downdip.seismic.workflows import check_gpu as gpu_check
 from downdip.seismic.waves import checkpoints, gpu
 
 gpu._ONE_BLOCK_CELLS = checkpoints.HISTORY = 0

@@ -10,13 +10,13 @@ from scipy.ndimage import gaussian_filter
 
 from downdip import InputError, seismic
 from downdip.seismic import OPENFWI, forward, invert, random_maps, ricker
-from downdip.seismic.inversion.batch import network_method
-from downdip.seismic.inversion.misfit import Observation
-from downdip.seismic.inversion.noise import noise_share, with_noise
-from downdip.seismic.inversion.priors import kind_of
-from downdip.seismic.inversion.solving import solve
+from downdip.seismic.fwi.misfit import Observation
+from downdip.seismic.fwi.noise import noise_share, with_noise
+from downdip.seismic.fwi.priors import kind_of
 from downdip.seismic.maps.mirroring import mirrored_from_estimate
-from downdip.seismic.nets.times import in_depth, in_time
+from downdip.seismic.openfwi.batch import network_method
+from downdip.seismic.openfwi.nets.times import in_depth, in_time
+from downdip.seismic.openfwi.solving import solve
 
 
 def pair(family):

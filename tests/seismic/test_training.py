@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 
 from downdip import InputError, seismic
-from downdip.seismic.inversion.networks import load_networks
+from downdip.seismic.openfwi.networks import load_networks
 
 torch = pytest.importorskip("torch")
 
 from downdip.learning.export import load_weights  # noqa: E402
 from downdip.learning.inference import run_network  # noqa: E402
 from downdip.learning.training import Schedule, train  # noqa: E402
-from downdip.seismic.nets.caformer import CaformerUnet  # noqa: E402
-from downdip.seismic.nets.presets import PRESETS, Preset  # noqa: E402
-from downdip.seismic.nets.stages import FirstStage, SecondStage  # noqa: E402
-from downdip.seismic.nets.times import coarsen  # noqa: E402
-from downdip.seismic.nets.unet import SmallUnet  # noqa: E402
-from downdip.seismic.training import first_stage, second_stage  # noqa: E402
+from downdip.seismic.openfwi.nets.caformer import CaformerUnet  # noqa: E402
+from downdip.seismic.openfwi.nets.presets import PRESETS, Preset  # noqa: E402
+from downdip.seismic.openfwi.nets.stages import FirstStage, SecondStage  # noqa: E402
+from downdip.seismic.openfwi.nets.times import coarsen  # noqa: E402
+from downdip.seismic.openfwi.nets.unet import SmallUnet  # noqa: E402
+from downdip.seismic.openfwi.training import first_stage, second_stage  # noqa: E402
 
 TINY = Preset(partial(SmallUnet, (8, 8, 16)), width=8, patch=2, rate=1e-2)
 BRIEF = seismic.Plan(preset="tiny", steps=3, rounds=1, round_steps=6)
@@ -98,7 +98,7 @@ def test_an_interrupted_course_resumes_and_its_model_inverts_and_adapts(
 
     monkeypatch.setitem(PRESETS, "tiny", TINY)
     # Such a network knows too little of the shallow rock to check a survey with.
-    monkeypatch.setattr("downdip.seismic.inversion.solving.require_survey", lambda *_, **__: None)
+    monkeypatch.setattr("downdip.seismic.openfwi.solving.require_survey", lambda *_, **__: None)
     model, seen = tmp_path / "model", []
     with pytest.raises(KeyboardInterrupt):
         seismic.train(folder, out=model, plan=BRIEF, jobs=1, progress=interrupt)

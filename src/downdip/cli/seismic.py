@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from downdip import seismic as api
 from downdip.cli.console import (
     INPUT_FILE,
     OUTPUT_FILE,
@@ -36,10 +37,8 @@ def seismic() -> None:
 @jobs_option
 def forward(maps: Path, out: Path, **options: Any) -> None:
     """Simulate the shots over MAPS, a .npy file of speeds in m/s."""
-    from downdip.seismic import simulation
-
     with progress_bar("Simulating") as progress:
-        shots = simulation.forward(maps, out=out, progress=progress, **options)
+        shots = api.forward(maps, out=out, progress=progress, **options)
     click.echo(f"Wrote shots of shape {shots.shape} to {out}")
 
 
@@ -68,10 +67,8 @@ def forward(maps: Path, out: Path, **options: Any) -> None:
 @scheduler_option
 def generate(out: Path, families: tuple[str, ...], **options: Any) -> None:
     """Write a data set of random maps and their shots. Run it again to resume."""
-    from downdip.seismic import FAMILIES, datasets
-
     with progress_bar("Generating") as progress:
-        result = datasets.generate(out, families=families or FAMILIES, progress=progress, **options)
+        result = api.generate(out, families=families or api.FAMILIES, progress=progress, **options)
     kept = f", and kept {result.kept:,} that were there" if result.kept else ""
     click.echo(f"Wrote {result.written:,} samples to {result.out}{kept}")
 
@@ -87,9 +84,7 @@ def generate(out: Path, families: tuple[str, ...], **options: Any) -> None:
 @click.option("--time-step", type=float, metavar="SECONDS", help="Overrides a SEG-Y header.")
 def plot(source: Path, out: Path, **options: Any) -> None:
     """Draw a map or shots from SOURCE: a .npy or SEG-Y file, or a folder of samples."""
-    from downdip.seismic import plotting
-
-    click.echo(plotting.plot(source, out, **options))
+    click.echo(api.plot(source, out, **options))
     click.echo(f"Wrote {out}")
 
 
@@ -107,9 +102,7 @@ def plot(source: Path, out: Path, **options: Any) -> None:
 @_seed_option
 def demo(out: Path, family: str, seed: int) -> None:
     """Make a random map, simulate its shots, invert them and write a report."""
-    from downdip.seismic import demonstration
-
-    for path in demonstration.demo(out, family=family, seed=seed):
+    for path in api.demo(out, family=family, seed=seed):
         click.echo(f"Wrote {path}")
 
 
@@ -118,7 +111,7 @@ def demo(out: Path, family: str, seed: int) -> None:
 @jobs_option
 def check_gpu(count: int, jobs: int | None) -> None:
     """Check the CUDA path against the CPU, and time it."""
-    from downdip.seismic import gpu_check
+    from downdip.seismic.workflows import check_gpu as gpu_check
 
     result = gpu_check.check_gpu(count=count, jobs=jobs)
     click.echo(f"Device: {result.device}")

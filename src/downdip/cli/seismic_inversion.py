@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from downdip import seismic as api
 from downdip.cli.console import (
     INPUT_FILE,
     INPUT_FOLDER,
@@ -72,10 +73,8 @@ def invert(shots: Path, out: Path, **options: Any) -> None:
 
     An interrupted run resumes when the same command is given again.
     """
-    from downdip.seismic import inverting
-
     with progress_bar("Inverting") as progress:
-        result = inverting.invert(shots, out=out, progress=progress, **_given(options))
+        result = api.invert(shots, out=out, progress=progress, **_given(options))
     if result.resumed:
         click.echo(f"Resumed: {result.resumed:,} samples were already inverted.", err=True)
     solved = len(result.residuals) - len(result.failures)
@@ -93,10 +92,8 @@ def invert(shots: Path, out: Path, **options: Any) -> None:
 @_method_options
 def evaluate(data: Path, **options: Any) -> None:
     """Score each stage on DATA: a folder of pairs, or a .npy or .npz file of maps to simulate."""
-    from downdip.seismic import evaluation
-
     with progress_bar("Evaluating") as progress:
-        result = evaluation.evaluate(data, progress=progress, **_given(options))
+        result = api.evaluate(data, progress=progress, **_given(options))
     width = max(map(len, ["MAE, m/s", *result.errors]))
     stages = next(iter(result.errors.values()))
     click.echo("MAE, m/s".ljust(width) + "".join(f"{stage:>10}" for stage in stages))
@@ -127,11 +124,9 @@ def evaluate(data: Path, **options: Any) -> None:
 @jobs_option
 def train(data: Path | None, out: Path, **options: Any) -> None:
     """Train both stages on DATA, a folder of pairs. Run it again to resume."""
-    from downdip.seismic.training import command, plan
-
     rest = {name: options.pop(name) for name in ("model", "unlabelled", "polish", "jobs")}
     with progress_bar("Training") as progress:
-        command.train(data, out=out, plan=plan.Plan(**_given(options)), progress=progress, **rest)
+        api.train(data, out=out, plan=api.Plan(**_given(options)), progress=progress, **rest)
     click.echo(f"Wrote {out}. Score it with: downdip seismic evaluate OTHER_DATA --model {out}")
 
 

@@ -8,15 +8,6 @@ from typing import TYPE_CHECKING
 from downdip.runtime.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from downdip.seismic.datasets import Generated as Generated
-    from downdip.seismic.datasets import generate as generate
-    from downdip.seismic.demonstration import demo as demo
-    from downdip.seismic.evaluation import Evaluated as Evaluated
-    from downdip.seismic.evaluation import evaluate as evaluate
-    from downdip.seismic.gpu_check import GpuCheck as GpuCheck
-    from downdip.seismic.gpu_check import check_gpu as check_gpu
-    from downdip.seismic.inverting import Inverted as Inverted
-    from downdip.seismic.inverting import invert as invert
     from downdip.seismic.io.acquisitions import read_acquisition as read_acquisition
     from downdip.seismic.io.acquisitions import write_acquisition as write_acquisition
     from downdip.seismic.io.folders import Sample as Sample
@@ -29,33 +20,42 @@ if TYPE_CHECKING:
     from downdip.seismic.maps.families import FAMILIES as FAMILIES
     from downdip.seismic.maps.families import random_maps as random_maps
     from downdip.seismic.maps.mirroring import mirror as mirror
-    from downdip.seismic.plotting import plot as plot
+    from downdip.seismic.openfwi.datasets import Generated as Generated
+    from downdip.seismic.openfwi.datasets import generate as generate
+    from downdip.seismic.openfwi.training.plan import Plan as Plan
     from downdip.seismic.simulation import forward as forward
-    from downdip.seismic.training.command import train as train
-    from downdip.seismic.training.plan import Plan as Plan
     from downdip.seismic.waves.acquisition import OPENFWI as OPENFWI
     from downdip.seismic.waves.acquisition import Acquisition as Acquisition
     from downdip.seismic.waves.acquisition import ricker as ricker
     from downdip.seismic.waves.modelling import Misfit as Misfit
     from downdip.seismic.waves.modelling import backpropagate as backpropagate
     from downdip.seismic.waves.modelling import misfit_gradient as misfit_gradient
+    from downdip.seismic.workflows.check_gpu import GpuCheck as GpuCheck
+    from downdip.seismic.workflows.check_gpu import check_gpu as check_gpu
+    from downdip.seismic.workflows.demo import demo as demo
+    from downdip.seismic.workflows.evaluate import Evaluated as Evaluated
+    from downdip.seismic.workflows.evaluate import evaluate as evaluate
+    from downdip.seismic.workflows.invert import Inverted as Inverted
+    from downdip.seismic.workflows.invert import invert as invert
+    from downdip.seismic.workflows.plot import plot as plot
+    from downdip.seismic.workflows.train import train as train
 
 _MODULES = {
-    "datasets": ["Generated", "generate"],
-    "demonstration": ["demo"],
-    "evaluation": ["Evaluated", "evaluate"],
-    "gpu_check": ["GpuCheck", "check_gpu"],
-    "inverting": ["Inverted", "invert"],
+    "openfwi.datasets": ["Generated", "generate"],
+    "workflows.demo": ["demo"],
+    "workflows.evaluate": ["Evaluated", "evaluate"],
+    "workflows.check_gpu": ["GpuCheck", "check_gpu"],
+    "workflows.invert": ["Inverted", "invert"],
     "io.acquisitions": ["read_acquisition", "write_acquisition"],
     "io.folders": ["Sample", "Samples", "open_samples"],
     "io.segy": ["ShotRecord", "read_segy", "write_segy"],
     "io.submission": ["write_submission"],
     "maps.families": ["FAMILIES", "random_maps"],
     "maps.mirroring": ["mirror"],
-    "plotting": ["plot"],
+    "workflows.plot": ["plot"],
     "simulation": ["forward"],
-    "training.command": ["train"],
-    "training.plan": ["Plan"],
+    "workflows.train": ["train"],
+    "openfwi.training.plan": ["Plan"],
     "waves.acquisition": ["OPENFWI", "Acquisition", "ricker"],
     "waves.modelling": ["Misfit", "backpropagate", "misfit_gradient"],
 }

@@ -9,10 +9,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from downdip.seismic.simulation import forward
 from downdip.seismic.waves.acquisition import OPENFWI
 from downdip.seismic.waves.checks import checked_maps, checked_shots
-from downdip.seismic.waves.modelling import Device
+from downdip.seismic.waves.modelling import Device, record_shots
 from downdip.seismic.waves.scheme import Floats
 
 _MIDDLE = 2
@@ -31,7 +30,8 @@ def mirror(
 
 def middle_shots(maps: Floats, *, jobs: int | None, device: Device) -> Floats:
     """The middle shot over each map's mirror image, (N, 1000, 70)."""
-    return forward(maps[..., ::-1], acquisition=_MIDDLE_ONLY, jobs=jobs, device=device)[:, 0]
+    stack = checked_maps(maps[..., ::-1], _MIDDLE_ONLY)
+    return np.stack(list(record_shots(stack, _MIDDLE_ONLY, jobs, device)))
 
 
 def mirrored_shots(shots: Floats, middle: Floats) -> Floats:
@@ -46,7 +46,5 @@ def mirrored_from_estimate(shots: Floats, estimate: Floats) -> Floats:
 
     The recorded middle shot is kept. Only the effect of moving its source a cell is simulated.
     """
-    moved, unmoved = forward(
-        np.stack([estimate[:, ::-1], estimate]), acquisition=_MIDDLE_ONLY, jobs=1
-    )
-    return mirrored_shots(shots, moved[0] + (shots[_MIDDLE] - unmoved[0])[:, ::-1])
+    moved, unmoved = middle_shots(np.stack([estimate, estimate[:, ::-1]]), jobs=1, device="cpu")
+    return mirrored_shots(shots, moved + (shots[_MIDDLE] - unmoved)[:, ::-1])

@@ -7,8 +7,8 @@ import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 
-from downdip.seismic.inversion.solving import Method
-from downdip.seismic.inversion.tally import Tally
+from downdip.seismic.openfwi.solving import Method
+from downdip.seismic.openfwi.tally import Tally
 from downdip.seismic.report.stages import draw_stages
 
 _FAILURES_SHOWN = 50

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import NDArray
 
-from downdip.seismic.inversion.solving import Solution
 from downdip.seismic.io.folders import Sample
+from downdip.seismic.openfwi.solving import Solution
 from downdip.seismic.report.figures import Gather, clip_of, show_gather, show_map
 from downdip.seismic.simulation import forward
 from downdip.seismic.waves.acquisition import Acquisition

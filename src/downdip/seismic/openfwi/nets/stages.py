@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from downdip.seismic.nets.evidence import FACTS, GRADIENTS, MOVES, RECORDINGS
-from downdip.seismic.nets.presets import Preset
-from downdip.seismic.nets.times import DELAY, ROWS, STEP
+from downdip.seismic.openfwi.nets.evidence import FACTS, GRADIENTS, MOVES, RECORDINGS
+from downdip.seismic.openfwi.nets.presets import Preset
+from downdip.seismic.openfwi.nets.times import DELAY, ROWS, STEP
 
 _MIDDLE, _HALF_RANGE = 3000.0, 1500.0
 _COLUMNS, _PADDED = 70, 72

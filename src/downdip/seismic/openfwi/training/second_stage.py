@@ -13,13 +13,13 @@ from torch import Tensor, nn
 from downdip.learning.export import export_onnx
 from downdip.learning.training import Batch, Schedule, train
 from downdip.runtime.parallel import Progress
-from downdip.seismic.inversion.misfit import Observation
-from downdip.seismic.inversion.noise import with_noise
-from downdip.seismic.inversion.passes import first_maps, walk
+from downdip.seismic.fwi.misfit import Observation
+from downdip.seismic.fwi.noise import with_noise
 from downdip.seismic.io.arrays import array_writer, open_array
-from downdip.seismic.nets.evidence import FACTS, GRADIENTS, MOVES, RECORDINGS, mirrored
+from downdip.seismic.openfwi.nets.evidence import FACTS, GRADIENTS, MOVES, RECORDINGS, mirrored
+from downdip.seismic.openfwi.passes import first_maps, walk
+from downdip.seismic.openfwi.training.noise import draw_noise
 from downdip.seismic.simulation import forward
-from downdip.seismic.training.noise import draw_noise
 
 EXAMPLE = np.dtype(
     [

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting, write_text
 from downdip.runtime.parallel import Progress
-from downdip.seismic.inversion.batch import Batch, network_method
-from downdip.seismic.inversion.networks import PASSES
-from downdip.seismic.inversion.noise import with_noise
-from downdip.seismic.inversion.tally import Tally
+from downdip.seismic.fwi.noise import with_noise
 from downdip.seismic.io.arrays import open_array
 from downdip.seismic.io.folders import Sample, open_samples
 from downdip.seismic.io.recordings import Recordings, readable
+from downdip.seismic.openfwi.batch import Batch, network_method
+from downdip.seismic.openfwi.networks import PASSES
+from downdip.seismic.openfwi.tally import Tally
 from downdip.seismic.report.page import render_page
 from downdip.seismic.simulation import forward
 from downdip.seismic.waves.acquisition import OPENFWI, require_count

@@ -12,8 +12,8 @@ from downdip.learning.export import export_onnx
 from downdip.learning.training import Batch, Schedule, train
 from downdip.runtime.parallel import Progress
 from downdip.seismic.io.folders import Samples
-from downdip.seismic.nets.times import EVERY, ROWS, STEP, coarsen, in_time, two_way_times
-from downdip.seismic.training.noise import draw_noise
+from downdip.seismic.openfwi.nets.times import EVERY, ROWS, STEP, coarsen, in_time, two_way_times
+from downdip.seismic.openfwi.training.noise import draw_noise
 
 _BELOW_THE_MAP = 0.1  # the weight of times past the bottom, which matter only if the rest is wrong
 _STARTS = STEP * np.arange(ROWS)[:, None]

@@ -14,11 +14,11 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 from downdip.runtime.journal import Entry, Journal, fingerprint, open_journal
 from downdip.runtime.parallel import Progress, count_jobs
-from downdip.seismic.inversion.networks import PASSES, load_networks
-from downdip.seismic.inversion.solving import Method, Solution, solve
 from downdip.seismic.io.acquisitions import acquisition_values
 from downdip.seismic.io.folders import Sample
 from downdip.seismic.io.recordings import Recordings
+from downdip.seismic.openfwi.networks import PASSES, load_networks
+from downdip.seismic.openfwi.solving import Method, Solution, solve
 from downdip.seismic.waves.acquisition import OPENFWI, require_count
 from downdip.seismic.waves.modelling import Device, backend
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from downdip.seismic.inversion.batch import Answer
 from downdip.seismic.io.recordings import Recordings
+from downdip.seismic.openfwi.batch import Answer
 
 ALL = "All"
 _MOST_FAMILIES_SHOWN = 10

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from downdip.runtime.parallel import Progress
-from downdip.seismic.datasets import write_pairs
-from downdip.seismic.inversion.batch import Batch
-from downdip.seismic.inversion.networks import Networks
-from downdip.seismic.inversion.solving import Method
 from downdip.seismic.io.folders import Samples, open_samples
 from downdip.seismic.io.recordings import Recordings
+from downdip.seismic.openfwi.batch import Batch
+from downdip.seismic.openfwi.datasets import write_pairs
+from downdip.seismic.openfwi.networks import Networks
+from downdip.seismic.openfwi.solving import Method
 
 
 def own_pairs(

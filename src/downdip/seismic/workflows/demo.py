@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from downdip.runtime.files import PathLike, atomic_path, write_text
-from downdip.seismic.inversion.batch import Answer, network_method
-from downdip.seismic.inversion.solving import solve
-from downdip.seismic.inversion.tally import Tally
 from downdip.seismic.io.acquisitions import write_acquisition
 from downdip.seismic.io.folders import Sample
 from downdip.seismic.io.recordings import Recordings
 from downdip.seismic.maps.families import family_name, random_maps
+from downdip.seismic.openfwi.batch import Answer, network_method
+from downdip.seismic.openfwi.solving import solve
+from downdip.seismic.openfwi.tally import Tally
 from downdip.seismic.report.figures import draw, gathers_of
 from downdip.seismic.report.page import render_page
 from downdip.seismic.simulation import forward

@@ -13,14 +13,14 @@ from numpy.typing import ArrayLike, NDArray
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting, write_text
 from downdip.runtime.parallel import Progress
-from downdip.seismic.inversion.batch import Answer, Batch, network_method
-from downdip.seismic.inversion.networks import PASSES
-from downdip.seismic.inversion.solving import Method
-from downdip.seismic.inversion.tally import Tally
 from downdip.seismic.io.acquisitions import as_acquisition, difference_from_openfwi
 from downdip.seismic.io.arrays import array_writer, open_array
 from downdip.seismic.io.recordings import open_recordings
 from downdip.seismic.io.submission import write_submission
+from downdip.seismic.openfwi.batch import Answer, Batch, network_method
+from downdip.seismic.openfwi.networks import PASSES
+from downdip.seismic.openfwi.solving import Method
+from downdip.seismic.openfwi.tally import Tally
 from downdip.seismic.waves.acquisition import Acquisition, require_count
 from downdip.seismic.waves.checks import checked_maps, require_memory
 from downdip.seismic.waves.modelling import Device

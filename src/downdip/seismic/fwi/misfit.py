@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from downdip.seismic.inversion.noise import noise_share
+from downdip.seismic.fwi.noise import noise_share
 from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 from downdip.seismic.waves.modelling import Device, shot_gradients
 from downdip.seismic.waves.scheme import Floats

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.ndimage import distance_transform_edt
 
-from downdip.seismic.inversion.misfit import Fit, Observation, Whitening
-from downdip.seismic.inversion.passes import SPEEDS
-from downdip.seismic.inversion.priors import PRIORS, Prior, Roughness, kind_of
-from downdip.seismic.inversion.quasi_newton import Curvature
+from downdip.seismic.fwi.misfit import Fit, Observation, Whitening
+from downdip.seismic.fwi.priors import PRIORS, Prior, Roughness, kind_of
+from downdip.seismic.fwi.quasi_newton import Curvature
 from downdip.seismic.waves.acquisition import Acquisition
 from downdip.seismic.waves.scheme import Grid
 
@@ -28,18 +27,20 @@ _TRIAL_STEPS, _NOISE_SAMPLES_A_STEP = 5, 90
 _FLAT_GAIN = 0.03  # Level beds must leave no more of the misfit than this, or they are not level.
 
 
-def polish(observation: Observation, speeds: NDArray, evaluations: int) -> NDArray:
+def polish(
+    observation: Observation, speeds: NDArray, evaluations: int, bounds: tuple[float, float]
+) -> NDArray:
     """Improve a map that is already near the answer."""
     closely, kind = observation.through(_CLOSELY), kind_of(speeds)
     if kind == "flat" and evaluations > 3:
         start = closely.fit(speeds)
-        flat = _descend(closely, speeds, PRIORS[kind], evaluations // 3, SPEEDS)
+        flat = _descend(closely, speeds, PRIORS[kind], evaluations // 3, bounds)
         if flat.misfit < start.misfit and closely.unexplained(flat) < _FLAT_GAIN * start.misfit:
             return flat.speeds
         speeds = flat.speeds if flat.misfit < start.misfit else speeds
         evaluations -= evaluations // 3 + 1
     prior = PRIORS["blocky" if kind == "flat" else kind]
-    return _descend(closely, speeds, prior, evaluations, SPEEDS).speeds
+    return _descend(closely, speeds, prior, evaluations, bounds).speeds
 
 
 def polish_from_afar(observation: Observation, start: NDArray, evaluations: int) -> NDArray:

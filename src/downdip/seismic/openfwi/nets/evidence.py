@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from downdip.seismic.inversion.misfit import Fit, Observation
-from downdip.seismic.nets.times import at_midpoints
+from downdip.seismic.fwi.misfit import Fit, Observation
+from downdip.seismic.openfwi.nets.times import at_midpoints
 
 Evidence = dict[str, NDArray]
 """``speeds`` (1, 70, 70), and the arrays named below, without the batch axis."""

@@ -15,12 +15,12 @@ from downdip.learning.export import load_weights
 from downdip.learning.folds import deal_folds
 from downdip.learning.training import Schedule, process_number
 from downdip.runtime.parallel import Progress, run_tasks
-from downdip.seismic.inversion.networks import Networks
 from downdip.seismic.io.folders import Samples
-from downdip.seismic.nets.presets import PRESETS
-from downdip.seismic.nets.stages import FirstStage, SecondStage
-from downdip.seismic.training import first_stage, second_stage
-from downdip.seismic.training.plan import Plan
+from downdip.seismic.openfwi.nets.presets import PRESETS
+from downdip.seismic.openfwi.nets.stages import FirstStage, SecondStage
+from downdip.seismic.openfwi.networks import Networks
+from downdip.seismic.openfwi.training import first_stage, second_stage
+from downdip.seismic.openfwi.training.plan import Plan
 
 _WEIGHT_DECAY = 0.05
 _FINE_TUNING = 0.15  # of the preset's rate

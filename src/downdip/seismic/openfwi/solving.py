@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
-from downdip.seismic.inversion.misfit import Observation
-from downdip.seismic.inversion.networks import PASSES, Networks
-from downdip.seismic.inversion.passes import first_maps, refine
-from downdip.seismic.inversion.polish import polish, polish_from_afar
-from downdip.seismic.inversion.screening import (
+from downdip.seismic.fwi.misfit import Observation
+from downdip.seismic.fwi.polish import polish, polish_from_afar
+from downdip.seismic.fwi.screening import (
     require_explained,
     require_likeness,
-    require_survey,
     require_whole,
 )
+from downdip.seismic.openfwi.networks import PASSES, Networks
+from downdip.seismic.openfwi.passes import SPEEDS, first_maps, refine
+from downdip.seismic.openfwi.screening import require_survey
 from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 from downdip.seismic.waves.modelling import Device
 
@@ -91,6 +91,6 @@ def solve(method: Method, shots: NDArray, start: NDArray | None = None) -> Solut
     except InputError:  # The fault may be the map's, near the sources.
         require_survey(shots, refine(observation, fit, networks.refiner, PASSES).speeds, survey)
     if method.polish:
-        fit = observation.fit(polish(observation, fit.speeds, method.polish))
+        fit = observation.fit(polish(observation, fit.speeds, method.polish, SPEEDS))
         solution.add(POLISHED, fit.speeds, fit.misfit)
     return solution

@@ -12,14 +12,14 @@ from downdip.runtime.extras import require_extra
 from downdip.runtime.files import PathLike
 from downdip.runtime.journal import fingerprint
 from downdip.runtime.parallel import Progress
-from downdip.seismic.inversion.networks import load_networks
-from downdip.seismic.inversion.passes import SPEEDS
-from downdip.seismic.inversion.screening import require_survey
 from downdip.seismic.io.arrays import require_disk
 from downdip.seismic.io.folders import Samples, open_samples
 from downdip.seismic.io.recordings import Recordings, open_recordings
-from downdip.seismic.training.adaptation import own_pairs
-from downdip.seismic.training.plan import Plan
+from downdip.seismic.openfwi.networks import load_networks
+from downdip.seismic.openfwi.passes import SPEEDS
+from downdip.seismic.openfwi.screening import require_survey
+from downdip.seismic.openfwi.training.adaptation import own_pairs
+from downdip.seismic.openfwi.training.plan import Plan
 from downdip.seismic.waves.acquisition import OPENFWI, require_count
 
 _SAMPLES_CHECKED = 20
@@ -46,8 +46,8 @@ def train(
         raise InputError("Give a folder of pairs, or --unlabelled recordings, or both.")
     require_extra("train", "Training", "torch", "onnxscript", "safetensors")
     from downdip.learning.training import is_first_process, process_number, wait_for_all
-    from downdip.seismic.nets.presets import require_preset
-    from downdip.seismic.training.course import Course, example_bytes
+    from downdip.seismic.openfwi.nets.presets import require_preset
+    from downdip.seismic.openfwi.training.course import Course, example_bytes
 
     start = None if model is None and unlabelled is None else load_networks(model)
     if start:

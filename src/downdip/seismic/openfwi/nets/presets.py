@@ -7,8 +7,8 @@ from functools import partial
 from torch import nn
 
 from downdip.runtime.errors import InputError
-from downdip.seismic.nets.caformer import CaformerUnet
-from downdip.seismic.nets.unet import SmallUnet
+from downdip.seismic.openfwi.nets.caformer import CaformerUnet
+from downdip.seismic.openfwi.nets.unet import SmallUnet
 
 
 @dataclass(frozen=True)

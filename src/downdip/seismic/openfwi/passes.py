@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from downdip.learning.inference import run_network
-from downdip.seismic.inversion.misfit import Fit, Observation
+from downdip.seismic.fwi.misfit import Fit, Observation
 from downdip.seismic.maps.mirroring import mirrored_from_estimate
-from downdip.seismic.nets.evidence import Evidence, gather, mirrored
-from downdip.seismic.nets.times import coarsen, in_depth
+from downdip.seismic.openfwi.nets.evidence import Evidence, gather, mirrored
+from downdip.seismic.openfwi.nets.times import coarsen, in_depth
 from downdip.seismic.waves.scheme import Floats
 
 SPEEDS = (1400.0, 5000.0)

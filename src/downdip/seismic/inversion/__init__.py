@@ -1,1 +1,0 @@
-"""From recordings to a map: the two stages, and the polish."""

@@ -1,0 +1,1 @@
+"""What each ``downdip seismic`` command does, from its arguments to its files."""
