@@ -16,15 +16,15 @@ import numpy as np
 
 from downdip.learning.folds import deal_folds
 from downdip.runtime.parallel import run_tasks
-from downdip.wells.auto import refine_panel
 from downdip.wells.io.field import find_wells, read_interpreted
-from downdip.wells.nets.refiner_inputs import CURVES, IMAGES, build_inputs
-from downdip.wells.nets.refiner_running import shipped_model
-from downdip.wells.offsets import Offsets
-from downdip.wells.trackers.panel import PanelSettings, run_panel
-from downdip.wells.trackers.readout import calibrate
-from downdip.wells.validation.paired import compare
-from downdip.wells.validation.scores import error_held, pooled_rmse
+from downdip.wells.offsets.index import Offsets
+from downdip.wells.refiner.auto import refine_panel
+from downdip.wells.refiner.inputs import CURVES, IMAGES, build_inputs
+from downdip.wells.refiner.running import shipped_model
+from downdip.wells.scoring.paired import compare
+from downdip.wells.scoring.scores import error_held, pooled_rmse
+from downdip.wells.tracking.panel import PanelSettings, run_panel
+from downdip.wells.tracking.readout import calibrate
 
 BLANKS = {
     "misfit images": ("typewell misfit", "heel misfit", "offset misfit"),

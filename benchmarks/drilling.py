@@ -17,18 +17,18 @@ from threading import Event, Thread
 import click
 import numpy as np
 
-from downdip.wells.drilling.advice import look_ahead
-from downdip.wells.drilling.closed_loop import steer_by_advice
-from downdip.wells.drilling.live import LiveWell
-from downdip.wells.drilling.rehearsal import deliveries
-from downdip.wells.drilling.replay import replay
-from downdip.wells.drilling.stands import Stand
-from downdip.wells.drilling.watching import watch
+from downdip.wells.advice.closed_loop import steer_by_advice
+from downdip.wells.advice.look_ahead import look_ahead
 from downdip.wells.interpretation import Target
 from downdip.wells.io.field import find_wells, read_interpreted
-from downdip.wells.offsets import Offsets
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.offsets.index import Offsets
 from downdip.wells.simulation.field import Field
+from downdip.wells.tracking.live.replay import replay
+from downdip.wells.tracking.live.stands import Stand
+from downdip.wells.tracking.live.well import LiveWell
+from downdip.wells.workflows.rehearsal import deliveries
+from downdip.wells.workflows.watch import watch
 
 main = click.Group()
 

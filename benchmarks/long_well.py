@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 from timing import measure
 
 import downdip
-from downdip.wells.demonstration import write_inputs
+from downdip.wells.workflows.demo import write_inputs
 
 LIMIT = 12
 

@@ -16,7 +16,7 @@ from scipy.cluster.vq import kmeans2
 from scipy.interpolate import RegularGridInterpolator
 
 from downdip.wells.io.field import find_wells, read_interpreted
-from downdip.wells.offsets import Offsets
+from downdip.wells.offsets.index import Offsets
 from downdip.wells.simulation.field import Field, simulate_wells
 
 PRESETS = ("marl", "limestone", "faulted")

@@ -11,12 +11,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from downdip.wells.interpretation import Header
-from downdip.wells.interpreting import interpret
 from downdip.wells.io.delivery import Delivery
 from downdip.wells.io.field import find_wells, read_interpreted
+from downdip.wells.io.header import Header
+from downdip.wells.model.well import Typewell
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.well import Typewell
+from downdip.wells.workbench import interpret
 
 
 def measure(truth):

@@ -12,7 +12,7 @@ from downdip.wells.controls.checks import check_controls
 from downdip.wells.interpretation import Control
 from downdip.wells.io.field import find_wells, read_interpreted
 from downdip.wells.recipes import estimate
-from downdip.wells.trackers.settings import GridSettings
+from downdip.wells.tracking.settings import GridSettings
 
 WRONG_BY = 20.0
 BESIDE = 50.0

@@ -8,10 +8,10 @@ import numpy as np
 
 import downdip
 from downdip import seismic
-from downdip.wells.demonstration import write_inputs
-from downdip.wells.drilling.rehearsal import deliveries
 from downdip.wells.io.field import find_wells
 from downdip.wells.simulation.field import Field
+from downdip.wells.workflows.demo import write_inputs
+from downdip.wells.workflows.rehearsal import deliveries
 
 STAND = 93.0
 

@@ -21,15 +21,15 @@ from downdip.learning.folds import deal_folds, out_of_fold
 from downdip.wells import recipes
 from downdip.wells.io.field import find_wells, read_interpreted
 from downdip.wells.method import FitOptions
-from downdip.wells.offsets import Offsets
-from downdip.wells.reference.copies import copy_groups
-from downdip.wells.systems import parts
-from downdip.wells.systems.fitting import first_lessons, fit_system, run_tracks, teach
-from downdip.wells.systems.neighbours import Neighbours
-from downdip.wells.systems.system import FittedSystem
-from downdip.wells.trackers.flat import track_flat
-from downdip.wells.validation.paired import compare
-from downdip.wells.validation.scores import pool, score_well
+from downdip.wells.offsets.identity.copies import copy_groups
+from downdip.wells.offsets.index import Offsets
+from downdip.wells.published import parts
+from downdip.wells.published.fitting import first_lessons, fit_system, run_tracks, teach
+from downdip.wells.published.neighbours import Neighbours
+from downdip.wells.published.system import FittedSystem
+from downdip.wells.scoring.paired import compare
+from downdip.wells.scoring.scores import pool, score_well
+from downdip.wells.tracking.flat import track_flat
 
 SYSTEMS = {"pf-stack": recipes.pf_stack(), "bounded-stack": recipes.bounded_stack()}
 OPTIONS = FitOptions(jobs=1)

@@ -16,8 +16,8 @@ import pandas as pd
 
 from downdip import InputError, Typewell, Well
 from downdip.wells.io.field import find_wells, read_interpreted
-from downdip.wells.reference.tie import tie_in
 from downdip.wells.simulation.field import simulate_wells
+from downdip.wells.tie.tie_in import tie_in
 
 PRESETS = ("marl", "limestone", "faulted", "clean")
 FIRST_SEED = 1000

@@ -2,7 +2,7 @@
 
 from downdip import LiveWell, Rig, Stand, look_ahead
 from downdip.wells.interpretation import Target
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.model.geometry import take_rows
 from downdip.wells.simulation.field import simulate_wells
 
 truth = next(simulate_wells(1, seed=5))

@@ -14,8 +14,8 @@ from click.testing import CliRunner
 
 from downdip import seismic, simulate
 from downdip.cli import main
-from downdip.wells.demonstration import write_inputs
 from downdip.wells.simulation.field import simulate_wells
+from downdip.wells.workflows.demo import write_inputs
 
 resource = pytest.importorskip("resource")
 

@@ -21,11 +21,11 @@ import pytest
 import downdip
 from downdip import seismic
 from downdip.cli import main
-from downdip.wells.demonstration import write_inputs
 from downdip.wells.io.field import find_wells, read_interpreted
+from downdip.wells.model.geometry import take_rows
 from downdip.wells.recipes import find_recipe
-from downdip.wells.reference.tie_curve import take_rows
 from downdip.wells.simulation.field import simulate_wells
+from downdip.wells.workflows.demo import write_inputs
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = Path(downdip.__file__).parent

@@ -18,8 +18,8 @@ def python(code, *arguments, **environment):
     ("module", "spared"),
     [
         ("cli", {"numpy"}),
-        ("wells.prediction", {"scipy", "numba", "onnxruntime"}),
-        ("wells.demonstration", {"scipy.signal", "scipy.optimize", "scipy.spatial", "torch"}),
+        ("wells.workflows.predict", {"scipy", "numba", "onnxruntime"}),
+        ("wells.workflows.demo", {"scipy.signal", "scipy.optimize", "scipy.spatial", "torch"}),
     ],
 )
 def test_slow_libraries_are_not_loaded_before_they_are_needed(module, spared):

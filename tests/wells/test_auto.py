@@ -10,15 +10,15 @@ from downdip import estimate, load_model
 from downdip.learning.model_folder import save_model
 from downdip.learning.training import Schedule
 from downdip.wells.method import FitOptions
-from downdip.wells.nets import refiner_fitting
-from downdip.wells.nets.refiner import MIXTURE, Refiner
-from downdip.wells.nets.refiner_inputs import build_inputs, stack, upside_down
-from downdip.wells.nets.refiner_pretraining import pretrain
-from downdip.wells.nets.refiner_running import ONNX, SHIPPED, refine, shipped_model
-from downdip.wells.nets.refiner_training import network_of
+from downdip.wells.refiner import fitting as refiner_fitting
+from downdip.wells.refiner.inputs import build_inputs, stack, upside_down
+from downdip.wells.refiner.network import MIXTURE, Refiner
+from downdip.wells.refiner.pretraining import pretrain
+from downdip.wells.refiner.running import ONNX, SHIPPED, refine, shipped_model
+from downdip.wells.refiner.training import network_of
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.simulation.library import Library
-from downdip.wells.trackers.panel import PanelSettings, run_panel
+from downdip.wells.tracking.panel import PanelSettings, run_panel
 
 
 @pytest.fixture(scope="module")

@@ -18,19 +18,19 @@ from downdip.wells.controls.kinds import (
 )
 from downdip.wells.controls.placing import place_controls
 from downdip.wells.controls.reading import read_controls
-from downdip.wells.demonstration import write_inputs
-from downdip.wells.interpretation import Header
-from downdip.wells.interpreting import interpret
 from downdip.wells.io.delivery import Delivery
+from downdip.wells.io.header import Header
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.well import Typewell, Well
 from downdip.wells.recipes import estimate
-from downdip.wells.reference.tie_curve import take_rows
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.summary import summarize
-from downdip.wells.steering import steer
-from downdip.wells.trackers.columns import Columns
-from downdip.wells.trackers.grid import run_grid
-from downdip.wells.trackers.settings import GridSettings
-from downdip.wells.well import Typewell, Well
+from downdip.wells.tracking.columns import Columns
+from downdip.wells.tracking.grid import run_grid
+from downdip.wells.tracking.settings import GridSettings
+from downdip.wells.workbench import interpret
+from downdip.wells.workflows.demo import write_inputs
+from downdip.wells.workflows.steer import steer
 
 MD = np.arange(4000.0, 9001)
 DEPTHS = np.arange(4000.0, 5800, 0.5)

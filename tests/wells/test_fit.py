@@ -9,16 +9,16 @@ from downdip import InputError
 from downdip.cli.fit import fit as command
 from downdip.learning.model_folder import Model, load_model
 from downdip.wells import recipes
-from downdip.wells.fitting import fit
 from downdip.wells.io.field import TYPEWELL, write_well
 from downdip.wells.method import FitOptions, Recipe
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.well import InterpretedWell
+from downdip.wells.scoring.scores import pool, score_well
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.simulation.randomness import drifting
-from downdip.wells.trackers import fitting
-from downdip.wells.trackers.settings import GridSettings, grid_settings
-from downdip.wells.validation.scores import pool, score_well
-from downdip.wells.well import InterpretedWell
+from downdip.wells.tracking.settings import GridSettings, grid_settings
+from downdip.wells.tuning import fitting
+from downdip.wells.workflows.fit import fit
 
 
 @pytest.fixture(scope="module")

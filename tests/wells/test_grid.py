@@ -6,13 +6,13 @@ from scipy.stats import multivariate_normal
 
 from downdip import Typewell, Well, estimate
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.trackers import _evidence_kernels as evidence
-from downdip.wells.trackers import _memory_kernels as memory
-from downdip.wells.trackers.alternatives import Paths, _median
-from downdip.wells.trackers.columns import DIPS
-from downdip.wells.trackers.grid import run_grid
-from downdip.wells.trackers.memory import MemorySettings, build_terms, paths_posterior
-from downdip.wells.trackers.settings import GridSettings
+from downdip.wells.tracking import _evidence_kernels as evidence
+from downdip.wells.tracking import _memory_kernels as memory
+from downdip.wells.tracking.alternatives import Paths, _median
+from downdip.wells.tracking.columns import DIPS
+from downdip.wells.tracking.grid import run_grid
+from downdip.wells.tracking.memory import MemorySettings, build_terms, paths_posterior
+from downdip.wells.tracking.settings import GridSettings
 
 CELLS = evidence.CELLS
 METHODS = ["grid", "auto"]

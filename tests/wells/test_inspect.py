@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from downdip import InputError
 from downdip.cli import main
 from downdip.seismic import OPENFWI, write_segy
-from downdip.wells.inspection import inspect
+from downdip.wells.workflows.inspect import inspect
 
 # Kind, usable rows, and first and last depth; or the cause of the refusal.
 NO_GR = "no gamma-ray curve"

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from downdip.wells.io.field import write_well
-from downdip.wells.offsets import Offsets, read_offsets
+from downdip.wells.model.well import InterpretedWell, Typewell, Well
+from downdip.wells.offsets.index import Offsets, read_offsets
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.well import InterpretedWell, Typewell, Well
 
 COLUMNS = ("md", "x", "y", "z", "gr", "known_tvt")
 

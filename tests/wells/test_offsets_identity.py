@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from downdip.wells.reference.copies import copy_groups, same_wellbore
-from downdip.wells.reference.families import typewell_families
-from downdip.wells.reference.offset_kernels import DISTANCE_STEP, krige_cells
+from downdip.wells.model.well import Typewell
+from downdip.wells.offsets.identity.copies import copy_groups, same_wellbore
+from downdip.wells.offsets.identity.families import typewell_families
+from downdip.wells.offsets.logs.kernels import DISTANCE_STEP, krige_cells
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.well import Typewell
 
 COLUMNS = ("md", "x", "y", "z", "gr", "known_tvt")
 

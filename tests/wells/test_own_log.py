@@ -6,15 +6,15 @@ import pytest
 
 from downdip import InputError
 from downdip.wells.controls.kinds import Controls, Pin
-from downdip.wells.interpretation import Header
-from downdip.wells.interpreting import interpret
 from downdip.wells.io.delivery import Delivery
-from downdip.wells.reference import own_log
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.io.header import Header
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.well import Typewell
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.steering import steer
-from downdip.wells.trackers.settings import grid_settings
-from downdip.wells.well import Typewell
+from downdip.wells.tie import own_log
+from downdip.wells.tracking.settings import grid_settings
+from downdip.wells.workbench import interpret
+from downdip.wells.workflows.steer import steer
 
 
 def alone(well):

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from downdip import InputError
 from downdip.cli import main
 from downdip.wells.io.field import find_wells, read_well
-from downdip.wells.prediction import predict
+from downdip.wells.workflows.predict import predict
 
 ROWS, HEEL = 12, 8
 LENGTHS = ["MD", "X", "Y", "Z", "TVT", "TVT_input"]

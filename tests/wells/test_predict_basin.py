@@ -16,13 +16,13 @@ from downdip.cli import main
 from downdip.learning.model_folder import Model, save_model
 from downdip.runtime.parallel import run_tasks
 from downdip.wells.io.field import find_wells, read_well, write_well
-from downdip.wells.offsets import read_offsets
-from downdip.wells.prediction import predict
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.well import InterpretedWell
+from downdip.wells.offsets.index import read_offsets
 from downdip.wells.recipes import estimate
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.scoring.risk import risk_score
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.validation.risk import risk_score
-from downdip.wells.well import InterpretedWell
+from downdip.wells.workflows.predict import predict
 
 GRID = {"method": "grid", "jobs": 1}
 

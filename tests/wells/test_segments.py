@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from downdip.wells.segments import FAULT_BLUR, TOLERANCE, apparent_dip, fit_segments, mean_dip
+from downdip.wells.model.segments import FAULT_BLUR, TOLERANCE, apparent_dip, fit_segments, mean_dip
 
 MD = np.arange(9000.0, 14001.0)
 DISTANCE = MD - MD[0]

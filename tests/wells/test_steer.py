@@ -11,17 +11,17 @@ from click.testing import CliRunner
 from downdip import InputError
 from downdip.cli import main
 from downdip.learning.model_folder import Model, save_model
-from downdip.wells.demonstration import demo, write_inputs
-from downdip.wells.interpretation import Header
-from downdip.wells.interpreting import interpret
 from downdip.wells.io.delivery import read_delivery
 from downdip.wells.io.field import write_well
-from downdip.wells.offsets import Offsets
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.io.header import Header
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.well import InterpretedWell
+from downdip.wells.offsets.index import Offsets
 from downdip.wells.report.outputs import OUTPUT_NAMES
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.steering import steer
-from downdip.wells.well import InterpretedWell
+from downdip.wells.workbench import interpret
+from downdip.wells.workflows.demo import demo, write_inputs
+from downdip.wells.workflows.steer import steer
 
 FOOT = 0.3048
 NATTIER = {"log": "lateral.las", "survey": "survey.las", "typewell": "typewell.las"}

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from downdip import InputError, Typewell, Well
-from downdip.wells.interpretation import Header
-from downdip.wells.reference.tie import tie_in
-from downdip.wells.reference.tie_curve import take_rows
-from downdip.wells.reference.tie_kernels import filter_shifts, smooth_shifts
+from downdip.wells.io.header import Header
+from downdip.wells.model.geometry import take_rows
 from downdip.wells.simulation.field import simulate_wells
+from downdip.wells.tie.kernels import filter_shifts, smooth_shifts
+from downdip.wells.tie.tie_in import tie_in
 
 RADIUS = 600.0
 KICK_OFF = 1000.0

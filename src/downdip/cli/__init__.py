@@ -16,7 +16,7 @@ from downdip.cli.seismic import seismic
 from downdip.cli.simulate import simulate
 from downdip.cli.steer import demo, steer
 from downdip.cli.watch import watch
-from downdip.runtime.errors import explain
+from downdip.runtime.errors import explain, showing_flags
 from downdip.runtime.startup import collect_garbage_sparingly
 
 
@@ -24,6 +24,16 @@ class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         collect_garbage_sparingly()
         return super().__call__(*args, **kwargs)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        resolved = super().resolve_command(ctx, args)
+        _, command, rest = resolved
+        if isinstance(command, click.Group) and rest:
+            command = command.get_command(ctx, rest[0])
+        if command:
+            flags = {each.name: _flag(each) for each in command.params if each.name}
+            ctx.with_resource(showing_flags(flags))
+        return resolved
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -36,6 +46,11 @@ class _Commands(click.Group):
                 raise
             click.echo(f"Error: {message}", err=True)
             ctx.exit(REFUSED)
+
+
+def _flag(parameter: click.Parameter) -> str:
+    is_option = isinstance(parameter, click.Option)
+    return parameter.opts[0] if is_option else parameter.human_readable_name
 
 
 @click.group(

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from downdip.runtime.errors import with_flags
+
 if TYPE_CHECKING:
-    from downdip.wells.answering import Failure
+    from downdip.wells.workflows.fields.tasks import Failure
 
 SOME_FAILED = 1
 REFUSED = 2
@@ -62,8 +64,8 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 def echo_remarks(notes: Sequence[str], failures: Sequence["Failure"], *, rest: str) -> None:
     """Print the first notes, where the ``rest`` of them are, and every failure."""
     for note in notes[:_NOTES_SHOWN]:
-        click.echo(f"Note: {note}", err=True)
+        click.echo(f"Note: {with_flags(note)}", err=True)
     if (unshown := len(notes) - _NOTES_SHOWN) > 0:
         click.echo(f"Note: {unshown:,} more notes {rest}.", err=True)
     for failure in failures:
-        click.echo(f"Failed: {failure.well}: {failure.reason}", err=True)
+        click.echo(f"Failed: {failure.well}: {with_flags(failure.reason)}", err=True)

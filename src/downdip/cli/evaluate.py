@@ -48,7 +48,7 @@ from downdip.cli.fit import effort_option, seed_option
 def evaluate(wells: Path, out: Path, **options: Any) -> None:
     """Score methods on a folder of interpreted WELLS, each held out from all that is learned."""
     from downdip.wells.io.units import from_feet
-    from downdip.wells.validation import evaluation
+    from downdip.wells.workflows.evaluate import evaluation
 
     with progress_bar("Evaluating") as progress:
         found = evaluation.evaluate(wells, out, progress=progress, **options)

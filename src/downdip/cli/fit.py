@@ -29,7 +29,7 @@ seed_option = click.option("--seed", type=int, default=0, help="Seeds the folds 
 @jobs_option
 def fit(wells: Path, out: Path, **options: Any) -> None:
     """Fit a method to a folder of interpreted WELLS. Run it again to resume."""
-    from downdip.wells import fitting
+    from downdip.wells.workflows import fit as fitting
 
     with progress_bar("Fitting") as progress:
         result = fitting.fit(wells, out, progress=progress, **options)

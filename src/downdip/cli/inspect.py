@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from downdip.cli.console import INPUT_FILE, UNIT
+from downdip.runtime.errors import with_flags
 
 if TYPE_CHECKING:
     from downdip.seismic.io.segy import ShotRecord
-    from downdip.wells.inspection import Content
+    from downdip.wells.workflows.inspect import Content
 
 
 @click.command()
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 def inspect(file: Path, gr_curve: str | None, units: str | None) -> None:
     """Show what is understood of a log, survey, typewell, tops or SEG-Y file."""
     from downdip.seismic.io.segy import is_segy, read_segy
-    from downdip.wells import inspection
+    from downdip.wells.workflows import inspect as inspection
 
     if is_segy(file):
         click.echo(f"File:    {file} (SEG-Y)\nKind:    shot records")
@@ -59,5 +60,5 @@ def _describe(content: "Content") -> str:
         span = f", {curve.lowest:.10g} to {curve.highest:.10g}" if curve.count else ""
         lines.append(f"  {curve.name:{width}}  {curve.unit:10} {curve.count:>9,} numbers{span}")
     lines.append("Repairs:" if content.notes else "Repairs: none")
-    lines += [f"  {note.removeprefix(content.source + ': ')}" for note in content.notes]
+    lines += [f"  {with_flags(note).removeprefix(content.source + ': ')}" for note in content.notes]
     return "\n".join(lines)

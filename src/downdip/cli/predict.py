@@ -18,7 +18,7 @@ from downdip.cli.console import (
 )
 
 if TYPE_CHECKING:
-    from downdip.wells.answering import Transferred
+    from downdip.wells.workflows.fields.tasks import Transferred
 
 _TRANSFERS_NAMED = 5
 
@@ -46,7 +46,7 @@ def predict(**options: Any) -> None:
 
     An interrupted run resumes when the same command is given again.
     """
-    from downdip.wells import prediction
+    from downdip.wells.workflows import predict as prediction
 
     with progress_bar("Predicting") as progress:
         result = prediction.predict(**options, progress=progress)

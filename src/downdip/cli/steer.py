@@ -8,7 +8,7 @@ import click
 from downdip.cli.console import INPUT_FILE, OUTPUT_FOLDER, UNIT, model_option, offsets_option
 
 if TYPE_CHECKING:
-    from downdip.wells.steering import SteerResult
+    from downdip.wells.workflows.steer import SteerResult
 
 
 @click.command()
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 )
 def steer(**options: Any) -> None:
     """Interpret one well and write its report."""
-    from downdip.wells import steering
+    from downdip.wells.workflows import steer as steering
 
     _announce(steering.steer(**options))
 
@@ -60,7 +60,7 @@ def steer(**options: Any) -> None:
 )
 def demo(out: Path) -> None:
     """Simulate a well, steer it and write its report."""
-    from downdip.wells import demonstration
+    from downdip.wells.workflows import demo as demonstration
 
     _announce(demonstration.demo(out))
 

@@ -10,7 +10,7 @@ from downdip.cli.steer import steer
 from downdip.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from downdip.wells.drilling.watcher import WatchResult
+    from downdip.wells.workflows.watcher import WatchResult
 
 
 @click.command(params=[p for p in steer.params if p.name not in ("log", "survey", "method")])
@@ -42,7 +42,7 @@ def watch(context: click.Context, **options: Any) -> None:
     A file in DIR with "typewell" in its name serves as --typewell, a table of tops as --tops, and
     controls.toml as --controls.
     """
-    from downdip.wells.drilling import watching
+    from downdip.wells.workflows import watch as watching
 
     if not options["once"]:
         click.echo(f"Watching {options['folder']}. Press Ctrl+C to stop.", err=True)

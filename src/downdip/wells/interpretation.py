@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from downdip.wells.drilling.outlook import Outlook
-from downdip.wells.estimate import Estimate, Neighbour
-from downdip.wells.io.units import from_feet
-from downdip.wells.well import Floats, Well
+from downdip.wells.io.header import Header
+from downdip.wells.model.estimate import Estimate, Neighbour
+from downdip.wells.model.well import Floats, Well
+from downdip.wells.outlook import Outlook
 
 
 @dataclass(frozen=True)
@@ -15,33 +15,6 @@ class Target:
 
     top: float
     base: float
-
-
-@dataclass(frozen=True)
-class Header:
-    """What turns the inner convention back into the user's.
-
-    ``unit`` ("ft" or "m") is the unit of the answers along the hole and ``typewell_unit`` that of
-    TVT. ``datum`` is the elevation, in feet above sea level, from which depths are measured, or
-    None if the files give none that can be believed. TVD is always ``-well.z``. A well with its
-    ``own_reference`` was given no typewell.
-    """
-
-    unit: str = "ft"
-    typewell_unit: str = "ft"
-    datum: float | None = None
-    section_azimuth: float | None = None
-    last_survey_md: float | None = None
-    simulated: bool = False
-    own_reference: bool = False
-
-    def length_text(self, feet: float, decimals: int = 0) -> str:
-        """A length along the hole, in the user's unit."""
-        return f"{from_feet(feet, self.unit):,.{decimals}f} {self.unit}"
-
-    def tvt_text(self, feet: float, decimals: int = 1) -> str:
-        """A typewell depth, in the typewell's unit."""
-        return f"{from_feet(feet, self.typewell_unit):,.{decimals}f} {self.typewell_unit}"
 
 
 @dataclass(frozen=True)

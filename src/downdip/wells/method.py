@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.parallel import Progress
-from downdip.wells.estimate import Estimate
-from downdip.wells.guidance import Guidance
-from downdip.wells.well import InterpretedWell, Well
+from downdip.wells.model.estimate import Estimate
+from downdip.wells.model.priors import Guidance
+from downdip.wells.model.well import InterpretedWell, Well
 
 if TYPE_CHECKING:
-    from downdip.wells.offsets import Offsets
-    from downdip.wells.trackers.grid import Constraint
+    from downdip.wells.offsets.index import Offsets
+    from downdip.wells.tracking.grid import Constraint
 
 
 @dataclass(frozen=True, eq=False)

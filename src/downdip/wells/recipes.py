@@ -11,58 +11,58 @@ import numpy as np
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
-from downdip.wells.corrections.pins import through_pins
-from downdip.wells.estimate import Estimate
 from downdip.wells.method import FitOptions, Query, Recipe
-from downdip.wells.trackers.flat import track_flat
-from downdip.wells.well import InterpretedWell, Well
+from downdip.wells.model.estimate import Estimate
+from downdip.wells.model.well import InterpretedWell, Well
+from downdip.wells.published.trackers.pins import through_pins
+from downdip.wells.tracking.flat import track_flat
 
 if TYPE_CHECKING:
-    from downdip.wells.offsets import Offsets
-    from downdip.wells.systems.system import System
-    from downdip.wells.trackers.grid import Constraint
+    from downdip.wells.offsets.index import Offsets
+    from downdip.wells.published.system import System
+    from downdip.wells.tracking.grid import Constraint
 
 
 def _auto(query: Query) -> Estimate:
-    from downdip.wells.auto import track_auto
+    from downdip.wells.refiner.auto import track_auto
 
     return track_auto(query)
 
 
 def _fit_auto(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
-    from downdip.wells.auto import fit_auto
+    from downdip.wells.refiner.auto import fit_auto
 
     return fit_auto(wells, options)
 
 
 def _particle(query: Query) -> Estimate:
-    from downdip.wells.trackers.particle import track_particle
+    from downdip.wells.published.trackers.particle import track_particle
 
     return through_pins(track_particle, query.well)
 
 
 def _beam(query: Query) -> Estimate:
-    from downdip.wells.trackers.beam import track_beam
+    from downdip.wells.published.trackers.beam import track_beam
 
     return through_pins(track_beam, query.well)
 
 
 def _grid(query: Query) -> Estimate:
-    from downdip.wells.trackers.grid import track_grid
-    from downdip.wells.trackers.settings import grid_settings
+    from downdip.wells.tracking.grid import track_grid
+    from downdip.wells.tracking.settings import grid_settings
 
     return track_grid(query.well, grid_settings(query.model), query.guidance, query.constrain)
 
 
 def _fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
-    from downdip.wells.trackers.fitting import fit_grid
+    from downdip.wells.tuning.fitting import fit_grid
 
     return fit_grid(wells, options)
 
 
 def pf_stack(tree_loss: Literal["l2", "l1"] = "l2", mixtures: int = 1) -> "System":
     """Danil Malyshev's final system. ``mixtures`` above 1 gives WARP a mixture-density head."""
-    from downdip.wells.systems import parts
+    from downdip.wells.published import parts
 
     steps = (
         parts.Selector(partner=0.35),
@@ -78,7 +78,7 @@ def pf_stack(tree_loss: Literal["l2", "l1"] = "l2", mixtures: int = 1) -> "Syste
 
 def bounded_stack() -> "System":
     """Pilkwang Kim's final system."""
-    from downdip.wells.systems import parts
+    from downdip.wells.published import parts
 
     steps = (
         parts.Selector(),
@@ -103,7 +103,7 @@ def bounded_stack() -> "System":
 
 def _fitted(system: Callable[[], "System"]) -> Recipe:
     def fit(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
-        from downdip.wells.systems.fitting import fit_system
+        from downdip.wells.published.fitting import fit_system
 
         return fit_system(system(), wells, options)
 
@@ -166,7 +166,7 @@ def estimate(
     if np.isfinite(well.known_tvt).all():
         return track_flat(well)
     if while_drilling and method != "flat":
-        from downdip.wells.drilling.replay import replay
+        from downdip.wells.tracking.live.replay import replay
 
         return replay(well, model=model, offsets=offsets, constrain=constrain)
     recipe, query = METHODS[method], Query(well, model, offsets, constrain)

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from downdip.runtime.errors import InputError
-from downdip.wells.drilling.advice import look_ahead
-from downdip.wells.drilling.closed_loop import steer_by_advice
-from downdip.wells.drilling.live import LiveWell
-from downdip.wells.drilling.outlook import Rig
-from downdip.wells.drilling.stands import Stand
+from downdip.wells.advice.closed_loop import steer_by_advice
+from downdip.wells.advice.look_ahead import look_ahead
 from downdip.wells.interpretation import Target
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.well import Typewell, Well
+from downdip.wells.outlook import Rig
 from downdip.wells.recipes import estimate
-from downdip.wells.reference.tie_curve import take_rows
 from downdip.wells.simulation.field import Field
-from downdip.wells.well import Typewell, Well
+from downdip.wells.tracking.live.stands import Stand
+from downdip.wells.tracking.live.well import LiveWell
 
 TVT = 5000.0
 

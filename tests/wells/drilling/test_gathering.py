@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from downdip.runtime.errors import InputError
-from downdip.wells.drilling.gathering import Setting, gather
-from downdip.wells.drilling.inbox import Inbox
-from downdip.wells.drilling.pieces import Reading, without_cut_line
+from downdip.wells.feeds.gathering import Setting, gather
+from downdip.wells.feeds.inbox import Inbox
+from downdip.wells.feeds.pieces import Reading, without_cut_line
 
 MD = np.arange(5000.0, 7001)
 GR = (80 + 30 * np.sin(MD / 9)).round(1)

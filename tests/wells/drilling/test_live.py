@@ -5,13 +5,13 @@ import pytest
 
 from downdip.runtime.errors import InputError
 from downdip.wells.controls.effects import constraint
-from downdip.wells.drilling.live import LiveWell
-from downdip.wells.drilling.replay import replay
-from downdip.wells.drilling.stands import Stand
 from downdip.wells.interpretation import Control
-from downdip.wells.offsets import Offsets
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.offsets.index import Offsets
 from downdip.wells.recipes import estimate
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.tracking.live.replay import replay
+from downdip.wells.tracking.live.stands import Stand
+from downdip.wells.tracking.live.well import LiveWell
 
 ROWS = ("tvt", "p10", "p50", "p90", "predicted_gr")
 

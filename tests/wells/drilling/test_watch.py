@@ -15,10 +15,10 @@ from filelock import FileLock
 from downdip.cli.watch import watch as command
 from downdip.learning.model_folder import Model, save_model
 from downdip.runtime.errors import InputError
-from downdip.wells.drilling.rehearsal import deliveries
-from downdip.wells.drilling.watching import watch
 from downdip.wells.io.field import write_well
-from downdip.wells.steering import steer
+from downdip.wells.workflows.rehearsal import deliveries
+from downdip.wells.workflows.steer import steer
+from downdip.wells.workflows.watch import watch
 
 TARGET = "Target top:Target base"
 

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from downdip import InputError
 from downdip.wells.io.exports import Column
 from downdip.wells.io.las_writer import write_las
-from downdip.wells.io.library import read_library
+from downdip.wells.simulation.library_files import read_library
 
 
 def test_no_folders_make_an_empty_library():

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from downdip import InputError, Typewell, Well
-from downdip.wells.inspection import inspect
 from downdip.wells.io.exports import Column, write_csv
 from downdip.wells.io.field import read_interpreted, write_well
 from downdip.wells.io.las_writer import write_las
@@ -19,7 +18,8 @@ from downdip.wells.io.log import read_log
 from downdip.wells.io.names import csv_cell
 from downdip.wells.io.source import Source
 from downdip.wells.io.units import to_feet
-from downdip.wells.well import InterpretedWell
+from downdip.wells.model.well import InterpretedWell
+from downdip.wells.workflows.inspect import inspect
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 names = st.text(st.characters(categories=["L", "N", "P", "S", "Zs"], include_characters="\n"))

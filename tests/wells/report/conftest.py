@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from downdip.wells.estimate import Alternative, Estimate, Fault, LogFit, Posterior
-from downdip.wells.interpretation import Header, Interpretation, Neighbour, Target, TieSummary
-from downdip.wells.well import Typewell, Well
+from downdip.wells.interpretation import Interpretation, Target, TieSummary
+from downdip.wells.io.header import Header
+from downdip.wells.model.estimate import Alternative, Estimate, Fault, LogFit, Neighbour, Posterior
+from downdip.wells.model.well import Typewell, Well
 
 
 def _build(*, last_md=9000.0, turn=0.0):

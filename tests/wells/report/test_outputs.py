@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 from downdip.runtime.errors import InputError
-from downdip.wells.estimate import Estimate
-from downdip.wells.interpretation import Header
 from downdip.wells.io.exports import Column
+from downdip.wells.io.header import Header
 from downdip.wells.io.las_writer import write_las
+from downdip.wells.model.estimate import Estimate
 from downdip.wells.report import outputs
 from downdip.wells.report.outputs import OUTPUT_NAMES, write_outputs
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from downdip.wells.estimate import LogFit
-from downdip.wells.interpretation import Header, Target
+from downdip.wells.interpretation import Target
+from downdip.wells.io.header import Header
+from downdip.wells.model.estimate import LogFit
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.summary import summarize
 

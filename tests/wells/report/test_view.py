@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from downdip.wells.interpretation import Header
+from downdip.wells.io.header import Header
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.summary import summarize
 from downdip.wells.report.view import prepare_view

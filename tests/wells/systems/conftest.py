@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from downdip.wells.model.well import InterpretedWell, Typewell, Well
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.well import InterpretedWell, Typewell, Well
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +50,7 @@ def check_sound():
 @pytest.fixture(scope="session")
 def awkward(wells):
     """Wells at the edges of what a method must take, by name."""
-    from downdip.wells.corrections.tracks import well_rows
+    from downdip.wells.published.trackers.tracks import well_rows
 
     truth = wells[-1]
     well, row = truth.well, np.arange(len(truth.tvt))

@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 from downdip.wells import recipes
-from downdip.wells.corrections.case import Case
-from downdip.wells.corrections.datum import calibrate_on_heel
-from downdip.wells.corrections.nearby import contact_trace
-from downdip.wells.corrections.projection import robust_polynomial
-from downdip.wells.corrections.step import FOLDS, Lesson, unpack
-from downdip.wells.corrections.tracks import POINTS, Tracks
-from downdip.wells.estimate import Estimate
 from downdip.wells.method import FitOptions
-from downdip.wells.systems import parts
-from downdip.wells.systems.fitting import teach
-from downdip.wells.systems.neighbours import Neighbours, pack_wells, unpack_wells
-from downdip.wells.well import InterpretedWell
+from downdip.wells.model.estimate import Estimate
+from downdip.wells.model.well import InterpretedWell
+from downdip.wells.published import parts
+from downdip.wells.published.corrections.case import Case
+from downdip.wells.published.corrections.datum import calibrate_on_heel
+from downdip.wells.published.corrections.nearby import contact_trace
+from downdip.wells.published.corrections.projection import robust_polynomial
+from downdip.wells.published.corrections.step import FOLDS, Lesson, unpack
+from downdip.wells.published.fitting import teach
+from downdip.wells.published.neighbours import Neighbours, pack_wells, unpack_wells
+from downdip.wells.published.trackers.tracks import POINTS, Tracks
 
 
 def sure(tvt):

@@ -6,11 +6,15 @@ import pytest
 
 from downdip.runtime.errors import InputError
 from downdip.wells import recipes
-from downdip.wells.corrections.tracks import well_rows
-from downdip.wells.trackers import selector
-from downdip.wells.trackers.beam_kernels import search
-from downdip.wells.trackers.particle import ParticleSettings, run_particles, track_particle
-from downdip.wells.well import Typewell
+from downdip.wells.model.well import Typewell
+from downdip.wells.published.trackers import selector
+from downdip.wells.published.trackers.beam_kernels import search
+from downdip.wells.published.trackers.particle import (
+    ParticleSettings,
+    run_particles,
+    track_particle,
+)
+from downdip.wells.published.trackers.tracks import well_rows
 
 QUICK = ParticleSettings(seeds=16, gr_noise=30.0)
 

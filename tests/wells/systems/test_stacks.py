@@ -9,18 +9,18 @@ from downdip.learning.inference import run_network
 from downdip.learning.model_folder import load_model, save_model
 from downdip.runtime.errors import InputError
 from downdip.wells import recipes
-from downdip.wells.corrections.case import Case
-from downdip.wells.corrections.step import Lesson
-from downdip.wells.interpretation import Header
-from downdip.wells.interpreting import interpret
 from downdip.wells.io.delivery import Delivery
 from downdip.wells.io.field import write_well
+from downdip.wells.io.header import Header
 from downdip.wells.method import FitOptions
-from downdip.wells.offsets import Offsets
-from downdip.wells.reference.tie_curve import take_rows
-from downdip.wells.systems import fitting, parts
-from downdip.wells.systems.neighbours import Neighbours
-from downdip.wells.trackers.flat import track_flat
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.offsets.index import Offsets
+from downdip.wells.published import fitting, parts
+from downdip.wells.published.corrections.case import Case
+from downdip.wells.published.corrections.step import Lesson
+from downdip.wells.published.neighbours import Neighbours
+from downdip.wells.tracking.flat import track_flat
+from downdip.wells.workbench import interpret
 
 torch = pytest.importorskip("torch")
 QUICK = FitOptions(jobs=1, effort=0.2)
@@ -129,7 +129,7 @@ def test_a_model_fitted_with_the_optional_settings_runs_as_pf_stack(wells, check
 
 @pytest.mark.parametrize("loss", ["l2", "l1"])
 def test_exported_trees_answer_as_lightgbm_does(loss):
-    from downdip.wells.corrections.boosting import boost_pair, export_trees
+    from downdip.wells.published.corrections.boosting import boost_pair, export_trees
 
     rows = np.random.default_rng(0).normal(size=(20, 50, 4)).astype(np.float32)
     boosters = boost_pair(rows, 1 + rows[..., 0] * rows[..., 1], np.ones(20), loss, QUICK)
@@ -139,7 +139,7 @@ def test_exported_trees_answer_as_lightgbm_does(loss):
 
 
 def test_the_state_space_scan_is_its_recurrence():
-    from downdip.wells.nets.state_space import scan
+    from downdip.wells.published.nets.state_space import scan
 
     decay, write, read, values = torch.rand(4, 9, 3, generator=torch.Generator().manual_seed(0))
     state, expected = torch.zeros(3, 3), []

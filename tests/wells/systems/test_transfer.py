@@ -8,10 +8,10 @@ from click.testing import CliRunner
 
 from downdip import InputError, predict
 from downdip.cli import main
-from downdip.wells.corrections.tracks import well_rows
-from downdip.wells.corrections.transfer import Donors, read_donors, with_transfer
 from downdip.wells.io.field import write_well
-from downdip.wells.trackers.flat import track_flat
+from downdip.wells.offsets.transfer import Donors, read_donors, with_transfer
+from downdip.wells.published.trackers.tracks import well_rows
+from downdip.wells.tracking.flat import track_flat
 
 
 def test_a_redelivered_well_takes_its_copy(wells, tmp_path):

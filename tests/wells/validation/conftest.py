@@ -7,9 +7,9 @@ from downdip.learning.model_folder import Model
 from downdip.wells import recipes
 from downdip.wells.io.field import write_well
 from downdip.wells.method import Recipe
+from downdip.wells.model.well import InterpretedWell
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.trackers.flat import track_flat
-from downdip.wells.well import InterpretedWell
+from downdip.wells.tracking.flat import track_flat
 
 
 def _take(truth, rows, **changes):

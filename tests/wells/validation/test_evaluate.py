@@ -12,10 +12,10 @@ from downdip.learning.model_folder import Model
 from downdip.wells import recipes
 from downdip.wells.io.field import HORIZONTAL, TYPEWELL, find_wells, read_interpreted
 from downdip.wells.method import Recipe
-from downdip.wells.trackers.flat import track_flat
-from downdip.wells.validation.candidates import choose_candidates
-from downdip.wells.validation.evaluation import evaluate
-from downdip.wells.validation.ledger import read_ledger
+from downdip.wells.tracking.flat import track_flat
+from downdip.wells.workflows.evaluate.candidates import choose_candidates
+from downdip.wells.workflows.evaluate.evaluation import evaluate
+from downdip.wells.workflows.evaluate.ledger import read_ledger
 
 
 @pytest.fixture

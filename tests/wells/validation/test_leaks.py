@@ -7,11 +7,11 @@ import pytest
 
 from downdip import InputError
 from downdip.learning.model_folder import Model, save_model
-from downdip.wells.fitting import fit
-from downdip.wells.reference.copies_prints import BorePrint
-from downdip.wells.validation import fingerprints
-from downdip.wells.validation.evaluation import evaluate
-from downdip.wells.well import InterpretedWell, Typewell, Well
+from downdip.wells.model.well import InterpretedWell, Typewell, Well
+from downdip.wells.offsets.identity.prints import BorePrint
+from downdip.wells.workflows.evaluate.evaluation import evaluate
+from downdip.wells.workflows.fields import fingerprints
+from downdip.wells.workflows.fit import fit
 
 
 def falsified(truth):

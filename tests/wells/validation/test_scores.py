@@ -5,11 +5,11 @@ import pytest
 from scipy.stats import mannwhitneyu, norm
 
 from downdip.wells import recipes
-from downdip.wells.estimate import Estimate, Posterior
+from downdip.wells.model.estimate import Estimate, Posterior
+from downdip.wells.model.well import InterpretedWell
+from downdip.wells.scoring import ceilings, paired, scores
+from downdip.wells.scoring.risk import risk_score
 from downdip.wells.simulation.cases import simulate_cases
-from downdip.wells.validation import ceilings, paired, scores
-from downdip.wells.validation.risk import risk_score
-from downdip.wells.well import InterpretedWell
 
 
 def gaussian(tvt, sd):

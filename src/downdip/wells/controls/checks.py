@@ -7,11 +7,11 @@ import numpy as np
 
 from downdip.wells.controls.effects import STRUCTURAL, constraint
 from downdip.wells.interpretation import Control
-from downdip.wells.reference.calibration import build_reference
-from downdip.wells.trackers.columns import build_columns
-from downdip.wells.trackers.lattice import solve
-from downdip.wells.trackers.settings import GridSettings
-from downdip.wells.well import Well
+from downdip.wells.model.well import Well
+from downdip.wells.tracking.calibration import build_reference
+from downdip.wells.tracking.columns import build_columns
+from downdip.wells.tracking.lattice import solve
+from downdip.wells.tracking.settings import GridSettings
 
 CONTRADICTION_ODDS = 20.0
 _CLASH = 15.0

@@ -10,7 +10,7 @@ from downdip.wells.interpretation import Target
 from downdip.wells.io.delivery import Delivery
 from downdip.wells.io.numbers import parse_numbers, split_number
 from downdip.wells.io.units import length_unit, to_feet
-from downdip.wells.reference.tie_manual import span_text
+from downdip.wells.tie.manual import span_text
 
 Pair = tuple[Depth, Depth] | str
 """Two depths, or their text as on the command line."""

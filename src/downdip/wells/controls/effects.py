@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from downdip.wells.estimate import Estimate, Fault
 from downdip.wells.interpretation import Control
-from downdip.wells.trackers.columns import BLOCK, DIPS, Columns
-from downdip.wells.trackers.grid import Constraint
-from downdip.wells.well import Floats, Well
+from downdip.wells.model.estimate import Estimate, Fault
+from downdip.wells.model.well import Floats, Well
+from downdip.wells.tracking.columns import BLOCK, DIPS, Columns
+from downdip.wells.tracking.grid import Constraint
 
 STRUCTURAL = ("fault", "no_faults", "dip")
 """The kinds that act on the tracker's columns."""

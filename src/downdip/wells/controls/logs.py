@@ -16,8 +16,8 @@ from downdip.wells.io.delivery import Delivery, Reference, read_reference
 from downdip.wells.io.depths import Units
 from downdip.wells.io.limits import refuse_past
 from downdip.wells.io.survey import parse_survey, survey_table
-from downdip.wells.reference.tie_manual import span_text, within
-from downdip.wells.well import Floats, Typewell
+from downdip.wells.model.well import Floats, Typewell
+from downdip.wells.tie.manual import span_text, within
 
 _MOST_TOPS = 1000
 _MATCH_REACH = 150.0

@@ -14,8 +14,8 @@ from downdip.wells.controls.effects import corrected_gr
 from downdip.wells.interpretation import Control, Plan
 from downdip.wells.io.delivery import Delivery
 from downdip.wells.io.limits import refuse_past
-from downdip.wells.reference.tie_manual import span_text, within
-from downdip.wells.well import LocalTypewell
+from downdip.wells.model.well import LocalTypewell
+from downdip.wells.tie.manual import span_text, within
 
 MOST_CONTROLS = 100
 _DIPS = (60.0, 120.0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 
 def directions(inclination: Floats, azimuth: Floats) -> Floats:

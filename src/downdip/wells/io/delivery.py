@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from downdip.runtime.errors import InputError
-from downdip.wells.interpretation import Header
 from downdip.wells.io.depths import Units, fits_other_unit, stated_unit
 from downdip.wells.io.formats import File
+from downdip.wells.io.header import Header
 from downdip.wells.io.log import Log, log_table, measured_depth, parse_log
 from downdip.wells.io.survey import NEAR_VERTICAL, Survey, parse_survey, survey_depth, survey_table
 from downdip.wells.io.table import Table
 from downdip.wells.io.tops import tops_table
 from downdip.wells.io.typewell import parse_typewell, question_unit, typewell_depth, with_tops
 from downdip.wells.io.units import answer_unit, from_feet, to_feet
-from downdip.wells.well import Typewell, Well
+from downdip.wells.model.well import Typewell, Well
 
 LONGEST_EXTENSION_FEET = 500.0
 _METRIC_STEPS = (0.1, 0.1524, 0.2, 0.3048)

@@ -10,7 +10,7 @@ from downdip.wells.io import limits
 from downdip.wells.io.names import DEPTH_ROLES
 from downdip.wells.io.table import Column, Rows, Table
 from downdip.wells.io.units import METRES_PER_FOOT, length_unit, to_feet
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 _CLEARLY_APART = np.log(1.8)
 _CLOSE = np.log(1.35)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from downdip.runtime.files import atomic_path
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 _ROWS_AT_ONCE = 4096
 

@@ -13,7 +13,7 @@ from downdip.wells.io.field_tables import FieldWell, parse_interpreted, parse_we
 from downdip.wells.io.log import log_table
 from downdip.wells.io.names import csv_cell
 from downdip.wells.io.source import Source, load
-from downdip.wells.well import InterpretedWell, Well
+from downdip.wells.model.well import InterpretedWell, Well
 
 HORIZONTAL = "__horizontal_well.csv"
 TYPEWELL = "__typewell.csv"

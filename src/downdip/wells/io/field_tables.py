@@ -18,7 +18,7 @@ from downdip.wells.io.survey import refuse_impossible_path
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
 from downdip.wells.io.typewell import parse_typewell, question_unit
 from downdip.wells.io.units import answer_unit, length_unit, to_feet
-from downdip.wells.well import Floats, InterpretedWell, Well
+from downdip.wells.model.well import Floats, InterpretedWell, Well
 
 _STEEP = 0.7
 _STEEP_FEET_TO_JUDGE = 50.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from downdip.wells.io.names import plain, role_of
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table, listed
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 _CODES = (*NULL_CODES, 999.25, 9999.0, 9999.25, 9999.99)
 _HIGHEST_GR = 10_000.0

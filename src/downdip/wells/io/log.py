@@ -10,7 +10,7 @@ from downdip.wells.io.formats import File, read_table
 from downdip.wells.io.gamma import gr_candidates, read_gr
 from downdip.wells.io.table import Column, Table
 from downdip.wells.io.units import answer_unit
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 
 @dataclass(frozen=True, eq=False)

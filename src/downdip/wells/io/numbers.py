@@ -7,7 +7,7 @@ import numpy as np
 
 from downdip.wells.io.names import TYPOGRAPHY, is_unit
 from downdip.wells.io.units import from_feet, length_unit, to_feet
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,' ]*\d|\d|(?=[.,]\d))(?:[.,]\d*)?(?:[eE][-+]?\d+)?) ?(\D*)")
 _GROUPED = {

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from downdip.runtime.errors import InputError
 from downdip.wells.io.names import csv_cell
 from downdip.wells.io.source import decode
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 SAMPLE = "sample_submission.csv"
 _ID = re.compile(r"""\s*(?:"(.+?)_(\d{1,9})"|([^,;\t|]+?)_(\d{1,9}))\s*(?:[,;\t|]|$)""")

@@ -10,7 +10,7 @@ from downdip.wells.io.depths import Units, downward_rows, lengths, refuse_confli
 from downdip.wells.io.formats import File, read_table
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table, are_few
 from downdip.wells.io.units import answer_unit, from_feet, length_unit, to_feet
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 NEAR_VERTICAL = np.cos(np.radians(20))
 """The downward part of a direction above which the hole may be taken to have come straight down."""

@@ -11,7 +11,7 @@ from downdip.runtime.errors import InputError
 from downdip.wells.io import limits
 from downdip.wells.io.names import role_of
 from downdip.wells.io.numbers import EITHER_WAY, parse_numbers
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 Rows = NDArray[np.intp]
 

@@ -19,7 +19,7 @@ from downdip.wells.io.survey import Survey
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
 from downdip.wells.io.tops import depth_columns, parse_tops
 from downdip.wells.io.units import answer_unit, from_feet
-from downdip.wells.well import Floats, Typewell
+from downdip.wells.model.well import Floats, Typewell
 
 _GAP_NOTED_FEET = 10.0
 _DEVIATED_FEET = 1.0

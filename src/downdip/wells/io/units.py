@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from downdip.runtime.errors import InputError
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 Length = TypeVar("Length", float, Floats)
 

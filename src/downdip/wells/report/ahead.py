@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from downdip.wells.drilling.outlook import Projection, dogleg_length
 from downdip.wells.io.units import from_feet
+from downdip.wells.model.well import Floats
+from downdip.wells.outlook import Projection, dogleg_length
 from downdip.wells.report.frame import Frame
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.marks import BLUE, GREEN, INK, Dots, Line, Mark, band
-from downdip.wells.well import Floats
 
 _ADVICE = "#d1008f"
 

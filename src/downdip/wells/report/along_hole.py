@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from downdip.wells.estimate import Posterior
+from downdip.wells.model.estimate import Posterior
+from downdip.wells.model.well import Floats
 from downdip.wells.report.ahead import ahead_marks
 from downdip.wells.report.control_marks import control_marks, plan_marks
 from downdip.wells.report.frame import Frame, level_marks, shortened, top_names
@@ -27,7 +28,6 @@ from downdip.wells.report.marks import (
     padded,
 )
 from downdip.wells.report.summary import percent
-from downdip.wells.well import Floats
 
 _ROCK_COLOURS = ("#fffcee", "#f4e6bb", "#d8c8a2", "#aaa59b")
 _POSTERIOR_COLOURS = ("#ffffff", "#cfe1f6", "#86b3e8")

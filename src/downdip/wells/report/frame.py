@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from downdip.wells.model.well import Floats
 from downdip.wells.report.lateral import Lateral, block_means
 from downdip.wells.report.marks import (
     GREEN,
@@ -16,7 +17,6 @@ from downdip.wells.report.marks import (
     band,
     padded,
 )
-from downdip.wells.well import Floats
 
 _MOST_POINTS = 2500
 _FINEST_STEP = 4.0

@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 
+from downdip.wells.model.well import Floats
 from downdip.wells.report.marks import (
     DASHES,
     MUTED,
@@ -21,7 +22,6 @@ from downdip.wells.report.marks import (
     Text,
 )
 from downdip.wells.report.view import View
-from downdip.wells.well import Floats
 
 Json = dict[str, Any]
 

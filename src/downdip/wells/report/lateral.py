@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from downdip.wells.estimate import Fault
 from downdip.wells.interpretation import Interpretation, Target
-from downdip.wells.segments import Segment, fit_segments, map_distance
-from downdip.wells.well import Floats
+from downdip.wells.model.estimate import Fault
+from downdip.wells.model.segments import Segment, fit_segments, map_distance
+from downdip.wells.model.well import Floats
 
 LATERAL_INCLINATION = 75.0
 LANDED_INCLINATION = 85.0

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from downdip.wells.io.units import from_feet
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 INK = "#17212b"
 MUTED = "#5b6773"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from downdip.wells.model.well import Floats, Typewell
 from downdip.wells.report.along_hole import gr_axis
 from downdip.wells.report.frame import Frame, level_marks, top_names
 from downdip.wells.report.lateral import Lateral
@@ -24,7 +25,6 @@ from downdip.wells.report.marks import (
     padded,
 )
 from downdip.wells.report.summary import DIP_WINDOW
-from downdip.wells.well import Floats, Typewell
 
 _MOST_LOG_POINTS = 3000
 _TIE_SPAN = 500.0  # Feet of TVT shown above the tie.

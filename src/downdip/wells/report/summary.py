@@ -4,13 +4,14 @@ import json
 import math
 from dataclasses import asdict, dataclass, replace
 
-from downdip.wells.estimate import Fault, LogFit
+from downdip.runtime.errors import with_flags
 from downdip.wells.interpretation import Control
 from downdip.wells.io.units import from_feet
+from downdip.wells.model.estimate import Fault, LogFit
+from downdip.wells.model.segments import TOLERANCE, mean_dip
 from downdip.wells.report.ahead import LookAhead, summarize_ahead
 from downdip.wells.report.cautions import Caution, find_cautions, gr_correlation
 from downdip.wells.report.lateral import Lateral
-from downdip.wells.segments import TOLERANCE, mean_dip
 
 FORMAT_VERSION = 1
 DIP_WINDOW = 300.0
@@ -177,8 +178,12 @@ def summarize(lateral: Lateral) -> Summary:
         segment_tolerance=_length(lateral, TOLERANCE),
         controls=tuple(_control(lateral, each) for each in interpretation.controls),
         offsets=tuple(each.name for each in interpretation.neighbours),
-        warnings=find_cautions(lateral),
-        notes=tuple(note for note in interpretation.notes if note not in estimate.notes),
+        warnings=tuple(
+            replace(each, message=with_flags(each.message)) for each in find_cautions(lateral)
+        ),
+        notes=tuple(
+            with_flags(note) for note in interpretation.notes if note not in estimate.notes
+        ),
     )
     return replace(summary, headline=_headline(summary))
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from downdip.wells.io.exports import Column
 from downdip.wells.io.units import from_feet
+from downdip.wells.model.segments import apparent_dip
+from downdip.wells.model.well import Floats
 from downdip.wells.report.lateral import Lateral
-from downdip.wells.segments import apparent_dip
-from downdip.wells.well import Floats
 
 
 def interpretation_columns(lateral: Lateral) -> Iterator[Column]:

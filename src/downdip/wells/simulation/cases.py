@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from downdip.wells.guidance import Guidance
-from downdip.wells.offsets import Offsets
-from downdip.wells.reference.tie_curve import take_rows
+from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.priors import Guidance
+from downdip.wells.model.well import InterpretedWell
+from downdip.wells.offsets.index import Offsets
 from downdip.wells.simulation.columns import STEP
 from downdip.wells.simulation.field import Field
 from downdip.wells.simulation.library import Library
 from downdip.wells.simulation.plays import Play
 from downdip.wells.simulation.randomness import drifting, smooth
-from downdip.wells.well import InterpretedWell
 
 CASES_PER_FIELD = 6
 _WELLS_PER_FIELD = 16

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from downdip.wells.model.well import Floats
 from downdip.wells.simulation.randomness import drifting, smooth
-from downdip.wells.well import Floats
 
 STEP = 0.25
 DEPTHS = np.arange(-1100.0, 250.0, STEP)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from downdip.wells.model.well import Floats
 from downdip.wells.simulation.plays import Play
 from downdip.wells.simulation.randomness import drifting, smooth
-from downdip.wells.well import Floats
 
 _LANDED_ANGLE = 0.03
 _STEEPEST_CORRECTION = 0.07

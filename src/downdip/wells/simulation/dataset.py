@@ -15,9 +15,9 @@ from downdip.runtime.files import PathLike, write_text
 from downdip.runtime.parallel import Progress, count_jobs, run_tasks
 from downdip.wells.io import limits
 from downdip.wells.io.field import HORIZONTAL, TYPEWELL, format_well, wells_in
-from downdip.wells.io.library import read_library
 from downdip.wells.simulation.field import Field
 from downdip.wells.simulation.library import Library
+from downdip.wells.simulation.library_files import read_library
 
 MANIFEST = "simulation.json"
 MANIFEST_FORMAT = 1
@@ -54,7 +54,7 @@ def simulate(
     if not 1 <= wells <= limits.WELLS:
         raise InputError(f"--wells is {wells:,}. Give a number from 1 to {limits.WELLS:,}.")
     if seed < 0:
-        raise InputError(f"--seed is {seed}. Give 0 or more.")
+        raise InputError(f"`seed` is {seed}. Give 0 or more.")
     folder, jobs, library = Path(out), count_jobs(jobs), read_library(logs, horizons)
     field = Field(wells, seed=seed, preset=preset, library=library)
     settings = {"wells": wells, "seed": seed, "preset": preset, "library": _fingerprint(library)}

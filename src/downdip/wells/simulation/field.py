@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from downdip.wells.model.well import Floats, InterpretedWell, Well
 from downdip.wells.simulation.crew import drill
 from downdip.wells.simulation.library import Library
 from downdip.wells.simulation.plays import Play, choose_play, scatter
@@ -13,7 +14,6 @@ from downdip.wells.simulation.randomness import smooth
 from downdip.wells.simulation.rock import Rock
 from downdip.wells.simulation.surface import Surface
 from downdip.wells.simulation.tool import record
-from downdip.wells.well import Floats, InterpretedWell, Well
 
 _WELLS_PER_PAD = 4
 _WELLS_PER_LEASE = 16

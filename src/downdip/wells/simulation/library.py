@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d
 
+from downdip.wells.model.well import Floats
 from downdip.wells.simulation.columns import DEPTHS
-from downdip.wells.well import Floats
 
 LOG_STEP = 0.5
 SHORTEST_LOG = 300.0

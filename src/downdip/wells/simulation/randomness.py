@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from scipy.ndimage import gaussian_filter1d
 
-from downdip.wells.well import Floats
+from downdip.wells.model.well import Floats
 
 
 def drifting(rng: np.random.Generator, count: int, length: float) -> Floats:

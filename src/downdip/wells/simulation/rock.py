@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from downdip.wells.model.well import Floats, Typewell
 from downdip.wells.simulation.columns import DEPTHS, STEP, near_target, procedural_column
 from downdip.wells.simulation.library import Library
 from downdip.wells.simulation.plays import Play
 from downdip.wells.simulation.randomness import Waves, smooth
-from downdip.wells.well import Floats, Typewell
 
 _WAVES = 5
 _REAL_SHARE = 0.8

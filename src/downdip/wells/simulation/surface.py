@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from downdip.wells.model.well import Floats
 from downdip.wells.simulation.library import Library
 from downdip.wells.simulation.plays import Play
 from downdip.wells.simulation.randomness import Waves, drifting
-from downdip.wells.well import Floats
 
 _MILE = 5280.0
 _FAULT_HALF_LENGTH = 3000.0

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from downdip.wells.model.well import Floats
 from downdip.wells.simulation.plays import Play
 from downdip.wells.simulation.randomness import drifting
-from downdip.wells.well import Floats
 
 
 def record(true_gr: Floats, play: Play, rng: np.random.Generator) -> Floats:

@@ -1,0 +1,1 @@
+"""Look ahead of the bit, and advise on the next stand."""

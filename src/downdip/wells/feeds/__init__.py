@@ -1,0 +1,1 @@
+"""A folder of rig deliveries, gathered into one well, and that well's history."""

@@ -1,1 +1,0 @@
-"""Networks: their inputs and architectures."""

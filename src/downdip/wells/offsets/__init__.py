@@ -1,0 +1,1 @@
+"""What interpreted wells nearby say about another well."""

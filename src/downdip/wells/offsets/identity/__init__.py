@@ -1,0 +1,1 @@
+"""Recognise one wellbore, or one typewell, under two names."""

@@ -1,0 +1,1 @@
+"""How the GR of offset wells differs from the typewell's."""

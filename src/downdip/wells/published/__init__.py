@@ -1,0 +1,1 @@
+"""The published geosteering systems: chains of corrections, fitted and stored as models."""

@@ -1,0 +1,1 @@
+"""The particle and beam trackers that the published systems start from."""

@@ -1,0 +1,1 @@
+"""The network that refines the trackers in the default method."""

@@ -1,1 +1,0 @@
-"""Fitted chains of corrections: how they are stored, fitted and run."""

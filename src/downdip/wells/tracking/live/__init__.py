@@ -1,0 +1,1 @@
+"""Track a well stand by stand."""

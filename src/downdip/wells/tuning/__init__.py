@@ -1,0 +1,1 @@
+"""Fit the tracker's settings to interpreted wells."""

@@ -1,0 +1,1 @@
+"""What the commands that work on a folder of wells share."""

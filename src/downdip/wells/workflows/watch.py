@@ -1,0 +1,132 @@
+"""Follow a folder of deliveries, and refresh the report whenever it changes."""
+
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from threading import Event
+
+from filelock import FileLock, Timeout
+
+from downdip.learning.model_folder import Model, load_model
+from downdip.runtime.errors import InputError
+from downdip.runtime.files import PathLike
+from downdip.wells.controls.depths import Pair
+from downdip.wells.controls.kinds import Controls
+from downdip.wells.feeds.gathering import Setting
+from downdip.wells.feeds.history import HISTORY, sweep
+from downdip.wells.feeds.inbox import Inbox
+from downdip.wells.feeds.pieces import Reading
+from downdip.wells.offsets.index import Offsets, read_offsets
+from downdip.wells.workflows.watcher import Watcher, WatchResult, rig_in_feet
+
+Listener = Callable[[WatchResult | InputError], None]
+"""Told of each new report, or of why there is none."""
+_POLL_SECONDS = 0.15
+_LONGEST_WAIT_SECONDS = 1.0
+_RETRY_SECONDS = 10.0
+
+
+def watch(
+    folder: PathLike,
+    out: PathLike,
+    *,
+    once: bool = False,
+    listener: Listener | None = None,
+    stop: Event | None = None,
+    bit_offset: float | None = None,
+    dogleg: float = 3.0,
+    independent_crew: bool = False,
+    ties: Iterable[Pair] = (),
+    target: Pair | None = None,
+    model: PathLike | Model | None = None,
+    offsets: PathLike | Offsets | None = None,
+    controls: PathLike | Controls | None = None,
+    typewell: PathLike | None = None,
+    tops: PathLike | None = None,
+    typewell_survey: PathLike | None = None,
+    gr_curve: str | None = None,
+    typewell_gr_curve: str | None = None,
+    units: str | None = None,
+    survey_units: str | None = None,
+    typewell_units: str | None = None,
+    datum: float | None = None,
+    wellhead: tuple[float, float] | None = None,
+) -> WatchResult | None:
+    """Keep the report in ``out`` up to date until ``stop`` is set, and return the last one.
+
+    With ``once``, write one report or raise the reason why not. ``bit_offset`` is in the log's
+    unit (50 ft if None), and ``dogleg`` in degrees per 100 ft or 30 m. ``independent_crew`` is as
+    for ``LiveWell``, and the options from ``ties`` on are those of ``steer``.
+    """
+    folder, out = Path(folder), Path(out)
+    _check_folders(folder, out)
+    rig_in_feet(bit_offset, dogleg, "ft")
+    barred = [
+        out,
+        *(Path(p) for p in (model, offsets) if not isinstance(p, Model | Offsets | None)),
+    ]
+    model = model if isinstance(model, Model | None) else load_model(model)
+    if model is not None and model.recipe not in ("auto", "grid"):
+        raise InputError(f"watch needs a model fitted for auto or grid, not for {model.recipe}.")
+    watcher = Watcher(
+        Inbox(folder, Reading(gr_curve, units, survey_units), barred),
+        out,
+        Setting(
+            typewell, typewell_survey, tops, typewell_gr_curve, typewell_units, datum, wellhead
+        ),
+        list(ties),
+        target,
+        model,
+        offsets if isinstance(offsets, Offsets | None) else read_offsets(offsets),
+        controls,
+        bit_offset,
+        dogleg,
+        independent_crew,
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(out / ".watch.lock", blocking=False):
+            sweep(out)
+            if once:
+                return watcher.refresh(watcher.scan())
+            return _follow(watcher, listener or (lambda _: None), stop or Event())
+    except Timeout:
+        raise InputError(
+            f"Another watch writes to {out}. Stop it, or choose another --out."
+        ) from None
+
+
+def _check_folders(folder: Path, out: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Give the folder where the deliveries arrive.")
+    if folder.resolve() == out.resolve() or folder.resolve().is_relative_to(
+        out.resolve() / HISTORY
+    ):
+        raise InputError(f"The report would be written among the files of {folder}. Change --out.")
+
+
+def _follow(watcher: Watcher, listener: Listener, stop: Event) -> WatchResult | None:
+    """Polling also works on network shares, which send no notice of changes."""
+    latest, done, seen, failure = None, None, None, ""
+    settled = tried = time.monotonic()
+    while not stop.is_set():
+        listing = watcher.scan()
+        # A file that is still growing gets a moment to finish, but cannot hold the report up.
+        ready = listing == seen or time.monotonic() - settled > _LONGEST_WAIT_SECONDS
+        if listing != done and ready:
+            try:
+                latest, failure = watcher.refresh(listing), ""
+            except (InputError, OSError) as error:
+                if str(error) != failure:
+                    listener(InputError(failure := str(error)))
+            else:
+                listener(latest)
+            done, tried = listing, time.monotonic()
+        if listing == done:
+            settled = time.monotonic()
+        # An output that was locked or a disk that was full can mend with no delivery.
+        if failure and time.monotonic() - tried > _RETRY_SECONDS:
+            done = None
+        seen = listing
+        stop.wait(_POLL_SECONDS)
+    return latest
