@@ -37,6 +37,15 @@ class LocalTypewell:
     typewell: Typewell
 
 
+@dataclass(frozen=True)
+class RivalTie:
+    """Another place where the heel may end: ``shift`` feet of TVT below the best tie."""
+
+    shift: float
+    sd: float
+    probability: float
+
+
 @dataclass(frozen=True, eq=False)
 class Well:
     """What is known of a well before it is interpreted. It cannot hold the answer.
@@ -44,6 +53,7 @@ class Well:
     The arrays have one value a row. ``md`` increases strictly, at any step. ``gr`` is NaN where
     it is missing. ``known_tvt`` is NaN where TVT is to be found: its leading run of values is the
     *heel*, and any later value is a pin. ``known_sd`` is the uncertainty of the heel's last TVT.
+    The heel has the probability that its ``rivals`` leave.
     """
 
     name: str
@@ -56,6 +66,7 @@ class Well:
     typewell: Typewell
     known_sd: float = 0.0
     local_typewells: tuple[LocalTypewell, ...] = ()
+    rivals: tuple[RivalTie, ...] = ()
 
     @property
     def heel_rows(self) -> int:
