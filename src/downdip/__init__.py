@@ -13,6 +13,9 @@ from downdip.runtime.lazy import lazy_exports
 if TYPE_CHECKING:
     from downdip.learning.model_folder import load_model as load_model
     from downdip.wells.advice.look_ahead import look_ahead as look_ahead
+    from downdip.wells.io.log import read_log as read_log
+    from downdip.wells.io.survey import read_survey as read_survey
+    from downdip.wells.io.tops import read_tops as read_tops
     from downdip.wells.model.estimate import Estimate as Estimate
     from downdip.wells.model.well import InterpretedWell as InterpretedWell
     from downdip.wells.model.well import Typewell as Typewell
@@ -52,7 +55,10 @@ _EXPORTS = {
     "load_model": "downdip.learning.model_folder",
     "look_ahead": "downdip.wells.advice.look_ahead",
     "predict": "downdip.wells.workflows.predict",
+    "read_log": "downdip.wells.io.log",
     "read_offsets": "downdip.wells.offsets.index",
+    "read_survey": "downdip.wells.io.survey",
+    "read_tops": "downdip.wells.io.tops",
     "simulate": "downdip.wells.simulation.dataset",
     "steer": "downdip.wells.workflows.steer",
     "watch": "downdip.wells.workflows.watch",

@@ -53,9 +53,9 @@ def test_metres_give_the_same_well_as_feet(deliver, units, options):
 @pytest.mark.parametrize(
     ("units", "option"),
     [
-        (("ft", "(m)", "ft"), "--survey-units"),
-        (("(ft)", "m", "m"), "--units"),
-        (("ft", "ft", "(m)"), "--typewell-units"),
+        (("ft", "(m)", "ft"), "`survey_units`"),
+        (("(ft)", "m", "m"), "`units`"),
+        (("ft", "ft", "(m)"), "`typewell_units`"),
     ],
 )
 def test_an_unstated_mix_is_questioned(deliver, units, option):
@@ -105,3 +105,36 @@ def test_a_real_survey_matches_its_own_tvd_column(shared_data):
     stations, well = lasio.read(folder / "survey.las"), delivery.well
     assert_allclose(np.interp(stations.index, well.md, -well.z), stations["TVD"], atol=0.1)
     assert delivery.header.datum == 1452.5
+
+
+@pytest.mark.parametrize("blank", ["{},0\n", "{},-999.25\n", "{},\n", ""])
+def test_an_unlogged_stretch_of_a_typewell_is_not_bridged(save, blank):
+    unlogged = {*range(100, 110), 130, 131, *range(150, 180), *range(195, 200)}
+    rows = [blank.format(md) if md in unlogged else f"{md},{md}\n" for md in range(100, 200)]
+    typewell = read_reference(save("MD (ft),GR\n" + "".join(rows))).typewell
+    assert_allclose(typewell.tvt[[0, -1]], [110, 194])
+    assert_allclose(typewell.tvt[np.isnan(typewell.gr)], range(150, 180))
+    assert_allclose(typewell.bridged().gr, typewell.tvt)
+    assert_allclose(typewell.gr_at(np.array([130.5, 160])), [130.5, 160])
+
+
+def test_a_typewell_that_is_coarse_in_part_has_no_gaps(save):
+    depths = [*range(0, 100, 20), *range(100, 200)]
+    typewell = read_reference(save("MD,GR\n" + "".join(f"{md},50\n" for md in depths))).typewell
+    assert_allclose(typewell.tvt, depths)
+
+
+@pytest.mark.parametrize(
+    ("name", "hugin"), [("F-1B.las", 3041.84), ("F-1A.csv", 3062.14), ("F-11A.csv", 2998.19)]
+)
+def test_the_volve_files_are_read_as_they_are(shared_data, name, hugin):
+    folder = shared_data / "real" / "volve"
+    files = {"typewell_survey": folder / f"{name[:-4]}_survey.txt", "tops": folder / "picks.csv"}
+    lateral = folder / "F-1C.las.xz", folder / "F-1C_survey.txt"
+    delivery = read_delivery(*lateral, folder / f"{name}.xz", **files)
+    assert delivery.header.datum * FOOT == pytest.approx(54.9)
+    assert delivery.well.typewell.tops["Hugin Fm. VOLVE Top"] * FOOT == pytest.approx(
+        hugin, abs=0.1
+    )
+    as_lateral = read_delivery(folder / f"{name}.xz", files["typewell_survey"], lateral[0])
+    assert as_lateral.header.unit == "m"

@@ -140,7 +140,7 @@ def test_units_of_depth(save, unit, feet, answer):
 
 @pytest.mark.parametrize("text", [las(unit="M"), las(curves="DEPT.FATHOM GR. ROP.")])
 def test_a_doubtful_unit_stops_the_run_until_it_is_settled(save, text):
-    with pytest.raises(InputError, match="--units"):
+    with pytest.raises(InputError, match="`units`"):
         read_log(save(text))
     assert_clean(read_log(save(text), units="ft"))
 
@@ -154,7 +154,7 @@ def test_runs_over_different_depths_are_spliced(save):
 
 def test_overlapping_curves_are_listed_to_choose_from(save):
     path = save(las(curves="DEPT.FT GR. GR."))
-    with pytest.raises(InputError, match=r"GR:1 \(100 to 102\), GR:2 .*--gr-curve"):
+    with pytest.raises(InputError, match=r"GR:1 \(100 to 102\), GR:2 .*`gr_curve`"):
         read_log(path)
     assert_array_equal(read_log(path, gr_curve="GR:2").gr, [7, 8, 9])
 

@@ -30,7 +30,7 @@ def logs(draw):
     """Increasing depths, and GR that has gaps but also a value."""
     steps = draw(st.lists(st.integers(1, 50_000), min_size=2, max_size=30))
     md = draw(st.integers(0, 20_000)) + np.cumsum(steps) / 1000
-    reading = st.integers(0, 900_000).map(lambda value: value / 1000)
+    reading = st.integers(1, 900_000).map(lambda value: value / 1000)
     rest = st.lists(reading | st.just(np.nan), min_size=len(md) - 1, max_size=len(md) - 1)
     return md, np.array([draw(reading), *draw(rest)])
 

@@ -74,7 +74,7 @@ def test_a_path_of_points_keeps_its_md_and_its_points(survey):
 def test_a_deep_first_station_is_not_put_at_the_surface(survey):
     assumed = survey([(5000, 1, 0), (5100, 3, 0)])
     assert assumed.position[0, 2] == 5000
-    assert "assumed to be vertical" in assumed.notes[0]
+    assert "assumed to be vertical" in assumed.notes[-1]
     tied = survey([(5000, 90, 0, 4200), (5100, 90, 0, 4200)], "MD,INC,AZI,TVD")
     assert_allclose(tied.position[:, 2], 4200)
 

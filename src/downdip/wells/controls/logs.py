@@ -72,7 +72,7 @@ def read_other_typewell(item: OtherTypewell, delivery: Delivery, where: str) -> 
             "tvt of a bed that both have logged."
         )
     shared = np.linspace(max(top, tvt - _MATCH_REACH), min(base, tvt + _MATCH_REACH), 600)
-    ours, theirs = main.gr_at(shared), np.interp(shared, depths, other.typewell.gr)
+    ours, theirs = main.gr_at(shared), np.interp(shared, depths, other.typewell.bridged().gr)
     gr = ours.mean() + (other.typewell.gr - theirs.mean()) * ours.std() / max(theirs.std(), 1e-9)
     return replace(
         other, typewell=Typewell(depths, gr, other.typewell.name or Path(item.file).name)

@@ -20,6 +20,7 @@ from downdip.wells.io.log import Log
 from downdip.wells.io.names import plain
 from downdip.wells.io.survey import Survey
 from downdip.wells.io.units import from_feet
+from downdip.wells.io.well_names import same_well
 from downdip.wells.tie.own_log import deliver_alone
 
 _MOST_NOTES = 12
@@ -74,7 +75,7 @@ def _gather(pieces: Sequence[Piece], setting: Setting, name: str, left_out: list
     well = well or next((each.well for each in reversed(surveys) if each.well), "")
     left_out += [
         f"{each.source.name} is of the well {each.well}, not {well}, and was left out. If it is "
-        "the typewell, give it with --typewell or put 'typewell' in its name."
+        "the typewell, give it with `typewell` or put 'typewell' in its name."
         for each in (*logs, *surveys)
         if not _same(each.well, well)
     ]
@@ -112,8 +113,8 @@ def _end(piece: Piece) -> float:
 
 
 def _same(name: str, other: str) -> bool:
-    """Vendors add the operator, the wellbore or the run to a name. Some give none."""
-    return plain(name) in plain(other) or plain(other) in plain(name)
+    """A file that names no well is taken to be of this one."""
+    return not name or not other or same_well(name, other)
 
 
 def _newest(pieces: Sequence[Piece], fact: str) -> float | None:
@@ -204,6 +205,6 @@ def _markers(
         else:
             notes.append(
                 f"The lateral's marker {name} was not used. It needs a top of that name in the "
-                "typewell, and GR at its MD. If it is the typewell's own, give it with --tops."
+                "typewell, and GR at its MD. If it is the typewell's own, give it with `tops`."
             )
     return replace(delivery, notes=(*delivery.notes, *_latest(notes))), tuple(ties)

@@ -67,7 +67,7 @@ def read_pieces(path: Path, name: str, time: int, reading: Reading) -> list[Piec
         piece
         for table in read_tables(source)
         if table.lines
-        for piece in _understand(table, Piece("log", source, time, _well(table)), reading)
+        for piece in _understand(table, Piece("log", source, time), reading)
     ]
     if not pieces:
         raise InputError(f"{name} holds no GR log, survey or tops. `downdip inspect` shows why.")
@@ -96,10 +96,12 @@ def without_cut_line(data: bytes) -> bytes:
 
 
 def _understand(table: Table, piece: Piece, reading: Reading) -> list[Piece]:
+    piece = replace(piece, well=facts.stated_well(table))
     logged = bool(gr_candidates(table)) or any(c.name == reading.gr_curve for c in table.columns)
     surveyed, named = is_survey(table), bool(_TYPEWELL.search(piece.source.name))
     if not (logged or surveyed) and is_tops(table):
-        tops = parse_tops(table, Units(reading.units))
+        # Tops of many wells are read once the typewell is known.
+        tops = parse_tops(table, Units(reading.units)) if len(facts.by_well(table)) < 2 else {}
         return [replace(piece, kind="tops", tops=tops if table.having("md") else {})]
     if logged and (named or not table.having("md")):
         return [replace(piece, kind="typewell")]
@@ -109,12 +111,8 @@ def _understand(table: Table, piece: Piece, reading: Reading) -> list[Piece]:
     return found + ([_survey(table, piece, reading)] if surveyed else [])
 
 
-def _well(table: Table) -> str:
-    return facts.well_name(table) if {"well", "wellname"} & set(table.facts) else ""
-
-
 def _log(table: Table, piece: Piece, reading: Reading) -> Piece:
-    units = Units(reading.units, option="--units")
+    units = Units(reading.units, option="units")
     log = parse_log(table, units, gr_curve=reading.gr_curve)
     unit = stated_unit(table, table.require("md"), units)
     stop = parse_numbers([table.facts["stop"].value if "stop" in table.facts else ""], ".")[0]
@@ -133,7 +131,7 @@ def _log(table: Table, piece: Piece, reading: Reading) -> Piece:
 
 def _survey(table: Table, piece: Piece, reading: Reading) -> Piece:
     """Only the merged survey can be given a path: a delivery may be a single station."""
-    units, depth = Units(reading.survey_units, option="--survey-units"), table.require("md")
+    units, depth = Units(reading.survey_units, option="survey_units"), table.require("md")
     values = {}
     for role in (*LENGTHS, *ANGLES):
         if (column := table.find(role)) and role in ANGLES:

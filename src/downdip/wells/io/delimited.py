@@ -13,7 +13,7 @@ from downdip.wells.io.table import Table, are_few, skip_uneven
 
 _SEPARATORS = ",;\t| "
 # Between spaces: a quoted text, or a word with any bracketed unit that follows it.
-_WORD = re.compile(r'"([^"]*)"|([^\s(\[]\S*(?: ?[(\[][^)\]]{0,20}[)\]])?|\S+)')
+_WORD = re.compile(r'"([^"]*)"|((?:m|ft) RKB|[^\s(\[]\S*(?: ?[(\[][^)\]]{0,20}[)\]])?|\S+)')
 _QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|""){0,200}"(?![^,;\t|\n])')
 
 

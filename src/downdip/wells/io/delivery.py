@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from downdip.runtime.errors import InputError
-from downdip.wells.io.depths import Units, fits_other_unit, stated_unit
+from downdip.wells.io.depths import Units, fits_other_unit, note_unstated, stated_unit
 from downdip.wells.io.formats import File
 from downdip.wells.io.header import Header
 from downdip.wells.io.log import Log, log_table, measured_depth, parse_log
@@ -84,8 +84,8 @@ def read_lateral(
 ) -> tuple[Log, Survey]:
     """Read a log with its survey. One that states no unit takes the other's, if that fits."""
     logged, surveyed = log_table(log), survey_table(survey)
-    for_log = Units(units, option="--units")
-    for_survey = Units(survey_units, option="--survey-units")
+    for_log = Units(units, option="units")
+    for_survey = Units(survey_units, option="survey_units")
     log_unit = stated_unit(logged, measured_depth(logged), for_log)
     survey_unit = stated_unit(surveyed, survey_depth(surveyed), for_survey)
     assumed = answer_unit(log_unit or survey_unit or "ft")
@@ -122,18 +122,16 @@ def read_reference(
     If neither it nor ``units`` states a unit, it is read in ``assumed_unit``, which is checked
     against ``lateral_tvd`` (feet).
     """
-    table, hint = log_table(typewell), Units(units, assumed_unit, "--typewell-units")
-    unit = stated_unit(table, typewell_depth(table), hint)
-    if not unit:
-        table.note(f"No unit is stated, so depths are read in {assumed_unit}")
-    path = None
+    table, path = log_table(typewell), None
+    hint = Units(units, assumed_unit, "typewell_units")
     if survey is not None:
-        surveyed, for_survey = (
-            survey_table(survey),
-            Units(assumed=answer_unit(unit or assumed_unit)),
-        )
+        surveyed = survey_table(survey)
+        unit = stated_unit(table, typewell_depth(table), hint) or assumed_unit
+        for_survey = Units(assumed=answer_unit(unit))
         path = parse_survey(surveyed, for_survey)
-    log = parse_typewell(table, hint, survey=path, gr_curve=gr_curve, option="--typewell-gr-curve")
+        hint = replace(hint, assumed=path.unit)
+    note_unstated(table, typewell_depth(table), hint)
+    log = parse_typewell(table, hint, survey=path, gr_curve=gr_curve, option="typewell_gr_curve")
     if (
         path
         and log.md is not None
@@ -145,7 +143,7 @@ def read_reference(
     notes = (*table.notes, *(path.notes if path else ()))
     if tops is None:
         return Reference(log.typewell, log.unit, notes)
-    picks = tops_table(tops)
+    picks = tops_table(tops, [log.typewell.name])
     return Reference(with_tops(log, picks), log.unit, (*notes, *picks.notes))
 
 

@@ -20,7 +20,7 @@ _CLOSE = np.log(1.35)
 class Units:
     """The unit of a file that does not clearly state its own.
 
-    ``given`` is the user's word, through ``option``. ``assumed`` serves when there is none.
+    ``given`` is the user's word, in the parameter ``option``. ``assumed`` serves without one.
     """
 
     given: str | None = None
@@ -31,7 +31,7 @@ class Units:
     def remedy(self) -> str:
         """How the user can settle a doubt."""
         heading = "State the unit in the file, as in MD (m) or MD (ft)"
-        return f"{heading}, or give {self.option} ft or m." if self.option else f"{heading}."
+        return f"{heading}, or give `{self.option}` ft or m." if self.option else f"{heading}."
 
 
 def stated_unit(table: Table, column: Column, units: Units) -> str | None:
@@ -56,6 +56,13 @@ def stated_unit(table: Table, column: Column, units: Units) -> str | None:
 def unit_of(table: Table, column: Column, units: Units) -> str:
     """The unit in which to read a length column."""
     return stated_unit(table, column, units) or units.assumed
+
+
+def note_unstated(table: Table, column: Column, units: Units) -> str | None:
+    """Like ``stated_unit``, with a note of the unit that is assumed for want of one."""
+    if not (unit := stated_unit(table, column, units)):
+        table.note(f"No unit is stated, so depths are read in {units.assumed}")
+    return unit
 
 
 def lengths(table: Table, column: Column, units: Units, *, codes: Sequence[float] = ()) -> Floats:

@@ -1,8 +1,10 @@
 """What a file's header says of the well: its name, its datum and its section azimuth."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 
+from downdip.wells.io.names import tidy
 from downdip.wells.io.numbers import parse_numbers
 from downdip.wells.io.table import NULL_CODES, Table
 from downdip.wells.io.units import length_unit, to_feet
@@ -16,11 +18,29 @@ _TALLEST_RIG_FEET = 150.0
 
 
 def well_name(table: Table) -> str:
-    """The well's name in the header, or else the name of the file."""
+    """The well's name as the file states it, or else the name of the file."""
+    return stated_well(table) or Path(re.sub(r"\.(gz|xz)$", "", table.source)).stem
+
+
+def stated_well(table: Table) -> str:
+    """The well's name in the header or in a column; empty if there is not exactly one."""
     name = _text(table, "well") or _text(table, "wellname")
     if name[:1].isdigit() and (lease := _text(table, "leas")):
         return f"{lease} {name}"
-    return name or Path(table.source).stem
+    in_column = {tidy(cell) for column in table.having("well")[:1] for cell in set(column.cells)}
+    in_column.discard("")
+    return name or (in_column.pop() if len(in_column) == 1 else "")
+
+
+def by_well(table: Table) -> dict[str, Table]:
+    """The rows of each well in a column of well names. An empty cell means the well above."""
+    rows: dict[str, list[int]] = {}
+    name, start = "", 0
+    for column in table.having("well")[:1]:
+        for cell, run in groupby(column.cells):
+            name = tidy(cell) or name
+            rows.setdefault(name, []).extend(range(start, start := start + len(list(run))))
+    return {name: table.take(own) for name, own in rows.items() if name}
 
 
 def datum(table: Table, unit: str) -> float | None:
@@ -35,6 +55,8 @@ def datum(table: Table, unit: str) -> float | None:
     ground = next(filter(None, grounds), None)
     names = (*_REFERENCE, *_FLOOR, *_BUSHING) if from_floor else (*_REFERENCE, *_BUSHING, *_FLOOR)
     heights = {name.upper(): _feet(table, name, unit) for name in names}
+    if re.match(r"r?kb|df|rt|kelly|drill|rotary", _text(table, "elevref"), re.IGNORECASE):
+        heights["ELEV"] = _feet(table, "elev", unit)
     if (base := _feet(table, "epd", unit)) and (above := _feet(table, "apd", unit)):
         heights["EPD + APD"] = base + above
     believed = []

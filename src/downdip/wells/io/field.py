@@ -95,7 +95,10 @@ def format_well(interpreted: InterpretedWell) -> dict[str, str]:
     zones = ["", *map(csv_cell, names)]
     passed = np.searchsorted([log.tops[name] for name in names], log.tvt, "right")
     samples = zip(log.tvt.tolist(), log.gr.tolist(), passed.tolist(), strict=True)
-    lines = [f"{tvt:.3f},{gr:.3f},{zones[count]}\n" for tvt, gr, count in samples]
+    lines = [
+        f"{tvt:.3f},{gr:.3f},".replace("nan", "") + f"{zones[count]}\n"
+        for tvt, gr, count in samples
+    ]
     return {
         well.name + HORIZONTAL: "".join(format_csv(columns)),
         well.name + TYPEWELL: "TVT,GR,Geology\n" + "".join(lines),

@@ -40,7 +40,7 @@ def read_gr(
     Equally likely curves are spliced only if they are runs over different depths.
     """
     groups = [[_named(table, curve)]] if curve else gr_candidates(table)
-    remedy = f"name the curve with {option}" if option else "call the right column GR"
+    remedy = f"name the curve with `{option}`" if option else "call the right column GR"
     if not groups:
         raise table.error(
             f"There is no gamma-ray curve among {table.names}. Give another file, or {remedy}."
@@ -92,6 +92,12 @@ def _clean(table: Table, column: Column) -> Floats:
     impossible = (gr < 0) | (gr > _HIGHEST_GR)
     table.note(f"{column.name} is impossible, and read as missing,", np.flatnonzero(impossible))
     gr[impossible] = np.nan
+    # No rock reads zero twice running; software pads with it where the tool gave nothing.
+    read = np.flatnonzero(np.isfinite(gr))
+    twice = (gr[read[:-1]] == 0) & (gr[read[1:]] == 0)
+    padding = np.union1d(read[:-1][twice], read[1:][twice])
+    table.note(f"{column.name} is a run of zeros, read as missing,", padding)
+    gr[padding] = np.nan
     return gr
 
 

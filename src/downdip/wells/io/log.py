@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from downdip.wells.io import facts
-from downdip.wells.io.depths import Units, downward_rows, lengths, unit_of
+from downdip.wells.io.depths import Units, downward_rows, lengths, note_unstated, unit_of
 from downdip.wells.io.formats import File, read_table
 from downdip.wells.io.gamma import gr_candidates, read_gr
 from downdip.wells.io.table import Column, Table
@@ -26,9 +26,11 @@ class Log:
     notes: tuple[str, ...] = ()
 
 
-def read_log(file: File, *, gr_curve: str | None = None, units: str | None = None) -> Log:
+def read_log(path: File, units: str | None = None, *, gr_curve: str | None = None) -> Log:
     """Read a GR log from LAS, a table or WITSML. ``units`` serves if the file states none."""
-    return parse_log(log_table(file), Units(units, option="--units"), gr_curve=gr_curve)
+    table, hint = log_table(path), Units(units, option="units")
+    note_unstated(table, measured_depth(table), hint)
+    return parse_log(table, hint, gr_curve=gr_curve)
 
 
 def log_table(file: File) -> Table:
@@ -52,7 +54,7 @@ def parse_log(table: Table, units: Units, *, gr_curve: str | None = None) -> Log
     md, unit = lengths(table, column, units), unit_of(table, column, units)
     table.note("A row without a depth was skipped", np.flatnonzero(np.isnan(md)))
     rows = downward_rows(table, column, md)
-    gr = read_gr(table, md, rows, curve=gr_curve, option="--gr-curve")
+    gr = read_gr(table, md, rows, curve=gr_curve, option="gr_curve")
     datum = facts.datum(table, unit)
     return Log(
         facts.well_name(table),

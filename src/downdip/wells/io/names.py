@@ -34,6 +34,7 @@ _ROLES = {
     "top": (r"tops?|topdepth|depthtop|topt|pick|pickdepth",),
     "formation": (r"geology|(formation|fm|marker|horizon|surface|zone|top|pick)s?name|topn",
                   r"(formation|fm|marker|horizon|surface|zone)s?(tops?)?|name"),
+    "well": (r"(well|wellbore|borehole)(name|id)?", r"uwi|api(number|no)?"),
     "gr": (
         r"gr|gammaray|gamma",
         r"(mwd|lwd|total|nat|natural|corr|corrected)?(gr|gam|gamma|gammaray)"

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -37,6 +36,4 @@ def without_summary_rows(table: Table) -> Table:
     if not summaries:
         return table
     table.note("A total or other summary was skipped", np.array(sorted(summaries), dtype=np.intp))
-    rows = [row for row in range(len(table.lines)) if row not in summaries]
-    columns = [replace(each, cells=[each.cells[row] for row in rows]) for each in table.columns]
-    return replace(table, columns=columns, lines=[table.lines[row] for row in rows])
+    return table.take([row for row in range(len(table.lines)) if row not in summaries])

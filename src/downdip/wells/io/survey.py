@@ -6,7 +6,14 @@ import numpy as np
 
 from downdip.wells.io import facts
 from downdip.wells.io.curvature import directions, doglegs, minimum_curvature, positions_at
-from downdip.wells.io.depths import Units, downward_rows, lengths, refuse_conflicts, unit_of
+from downdip.wells.io.depths import (
+    Units,
+    downward_rows,
+    lengths,
+    note_unstated,
+    refuse_conflicts,
+    unit_of,
+)
 from downdip.wells.io.formats import File, read_table
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table, are_few
 from downdip.wells.io.units import answer_unit, from_feet, length_unit, to_feet
@@ -35,9 +42,11 @@ class Survey:
         return positions_at(md, self.md, self.position, self.direction)
 
 
-def read_survey(file: File, *, units: str | None = None) -> Survey:
+def read_survey(path: File, units: str | None = None) -> Survey:
     """Read a survey from LAS, a table or WITSML. ``units`` serves if the file states none."""
-    return parse_survey(survey_table(file), Units(units, option="--survey-units"))
+    table, hint = survey_table(path), Units(units, option="units")
+    note_unstated(table, survey_depth(table), hint)
+    return parse_survey(table, hint)
 
 
 def survey_table(file: File) -> Table:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,6 +93,12 @@ class Table:
     def names(self) -> str:
         """The column names, for a message."""
         return listed([column.name for column in self.columns], at_most=30)
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        """The table of some of the rows."""
+        columns = [replace(each, cells=[each.cells[row] for row in rows]) for each in self.columns]
+        lines = [self.lines[row] for row in rows]
+        return replace(self, columns=columns, lines=lines, notes=list(self.notes))
 
     def numbers(self, column: Column, *, codes: Sequence[float] = ()) -> Floats:
         """A column's values, with NaN for text, for its declared null and for ``codes``."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from downdip.wells.io import facts
 from downdip.wells.io.depths import (
@@ -16,12 +17,13 @@ from downdip.wells.io.depths import (
 from downdip.wells.io.gamma import read_gr
 from downdip.wells.io.names import plain, tidy
 from downdip.wells.io.survey import Survey
-from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
+from downdip.wells.io.table import NULL_CODES, Column, Rows, Table, listed
 from downdip.wells.io.tops import depth_columns, parse_tops
 from downdip.wells.io.units import answer_unit, from_feet
 from downdip.wells.model.well import Floats, Typewell
 
-_GAP_NOTED_FEET = 10.0
+_WIDEST_BRIDGED_FEET, _FINEST_FILLING_FEET = 5.0, 0.25
+_PAST_SURVEY_FEET = 10.0
 _DEVIATED_FEET = 1.0
 _NO_NAME = ("", "nan", "na", "none", "null")
 
@@ -64,10 +66,12 @@ def parse_typewell(
     keep = np.isfinite(gr) & np.isfinite(tvt)
     if keep.sum() < 2:
         raise table.error("Fewer than two rows have both a depth and GR. Give another typewell.")
-    if (gap := np.diff(tvt[keep]).max()) > _GAP_NOTED_FEET:
-        table.note(f"GR is bridged by a line over gaps of up to {from_feet(gap, unit):.0f} {unit}")
-    typewell = Typewell(tvt[keep], gr[keep], facts.well_name(table), tops)
-    return TypeLog(typewell, unit, depth[rows][keep] if measured else None)
+    unlogged = _unlogged_depths(table, tvt, keep, unit)
+    places = np.searchsorted(tvt[keep], unlogged)
+    depths = np.insert(tvt[keep], places, unlogged)
+    typewell = Typewell(depths, np.insert(gr[keep], places, np.nan), facts.well_name(table), tops)
+    md = np.interp(depths, tvt[keep], depth[rows][keep]) if measured else None
+    return TypeLog(typewell, unit, md)
 
 
 def question_unit(table: Table, units: Units, log: TypeLog, depth: float) -> None:
@@ -93,6 +97,7 @@ def with_tops(log: TypeLog, table: Table) -> Typewell:
     if log.md is not None and role in ("md", "top"):
         excess = np.interp(depths, log.md, log.md - typewell.tvt)
         unnamed = role == "top" or plain(column.name).startswith("dep")
+        unnamed = unnamed and "tvd" not in columns
         if unnamed and np.abs(excess).max() > _DEVIATED_FEET:
             raise table.error(
                 f"The typewell is deviated, and {column.name} could be measured or vertical "
@@ -112,6 +117,23 @@ def with_tops(log: TypeLog, table: Table) -> Typewell:
     return replace(typewell, tops=dict(zip(tops, depths.tolist(), strict=True)))
 
 
+def _unlogged_depths(table: Table, tvt: Floats, logged: NDArray[np.bool_], unit: str) -> Floats:
+    """Depths at the log's own step through each gap that is too wide to bridge by a line."""
+    tvt, has_blank_rows = tvt[logged], np.diff(np.flatnonzero(logged)) > 1
+    steps = np.diff(tvt)
+    usual = np.median(steps)
+    beside = np.maximum(np.r_[steps[1:], usual], np.r_[usual, steps[:-1]])
+    # A log that is merely coarse, wholly or in part, has no gaps.
+    stands_out = np.where(has_blank_rows, steps > 2.5 * usual, steps > 5 * beside)
+    gaps = [tvt[at : at + 2] for at in np.flatnonzero(stands_out & (steps > _WIDEST_BRIDGED_FEET))]
+    if gaps:
+        spans = ["{:,.1f} to {:,.1f}".format(*from_feet(gap, unit)) for gap in gaps]
+        table.note(f"The typewell is not logged at vertical depths {listed(spans)} {unit}")
+    step = max(usual, _FINEST_FILLING_FEET)
+    filling = (np.linspace(top, base, round((base - top) / step) + 1)[1:-1] for top, base in gaps)
+    return np.concatenate([[], *filling])
+
+
 def _vertical_depth(
     table: Table, units: Units, rows: Rows, md: Floats, survey: Survey | None
 ) -> Floats:
@@ -122,7 +144,7 @@ def _vertical_depth(
     if survey:
         tvd = survey.position_at(md)[:, 2]
         table.note("Depths were made vertical with the typewell's survey")
-        beyond = np.sort(rows[md > survey.md[-1] + _GAP_NOTED_FEET])
+        beyond = np.sort(rows[md > survey.md[-1] + _PAST_SURVEY_FEET])
         table.note("The log runs past that survey, which was extended straight,", beyond)
     elif curve and known.sum() > 1:
         tvd = np.interp(md, md[known], given[known], left=np.nan, right=np.nan)

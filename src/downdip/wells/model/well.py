@@ -6,7 +6,7 @@ the *surface*, and *dip* is its rise per foot of hole.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +16,26 @@ Floats = NDArray[np.floating]
 
 @dataclass(frozen=True, eq=False)
 class Typewell:
-    """The reference log: finite GR on strictly increasing TVT, and the TVT of named tops."""
+    """The reference log: GR on strictly increasing TVT, and the TVT of named tops.
+
+    ``gr`` is NaN over a stretch that was not logged, and finite at both ends.
+    """
 
     tvt: Floats
     gr: Floats
     name: str = ""
     tops: Mapping[str, float] = field(default_factory=dict)
 
+    def bridged(self) -> "Typewell":
+        """The log with a straight line across each unlogged stretch."""
+        logged = np.isfinite(self.gr)
+        if logged.all():
+            return self
+        return replace(self, gr=np.interp(self.tvt, self.tvt[logged], self.gr[logged]))
+
     def gr_at(self, tvt: Floats) -> Floats:
-        """GR at each TVT, held constant beyond the ends of the log."""
-        return np.interp(tvt, self.tvt, self.gr)
+        """The bridged GR at each TVT, held constant beyond the ends of the log."""
+        return np.interp(tvt, self.tvt, self.bridged().gr)
 
 
 @dataclass(frozen=True, eq=False)

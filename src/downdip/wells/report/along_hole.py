@@ -162,7 +162,8 @@ def _beds(frame: Frame, axis: Axis) -> Shading:
     # Beds thinner than a row of the picture would alias into false stripes.
     cell = tvd[1] - tvd[0]
     above, below = typewell.tvt[:-1], typewell.tvt[1:]
-    summed = np.r_[0.0, np.cumsum((typewell.gr[:-1] + typewell.gr[1:]) / 2 * (below - above))]
+    gr = typewell.bridged().gr
+    summed = np.r_[0.0, np.cumsum((gr[:-1] + gr[1:]) / 2 * (below - above))]
     tvt = tvd[:, None] + np.interp(md, lateral.well.md, lateral.surface)
     upper, lower = (
         np.interp(tvt + offset, typewell.tvt, summed, left=np.nan, right=np.nan)

@@ -3,17 +3,14 @@
 import csv
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, groupby
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
-from downdip.wells.io import limits
+from downdip.wells.io import facts, limits
 from downdip.wells.io.depths import Units, downward_rows, lengths
 from downdip.wells.io.formats import read_table
 from downdip.wells.io.log import log_table
@@ -30,7 +27,6 @@ _WELL_LIST = "wells.csv"
 _WIDEST_GAP = 20.0
 _SHORTEST_HORIZON = 1000.0
 
-_Item = TypeVar("_Item")
 _Place = tuple[str, tuple[float, float] | None]
 
 
@@ -80,28 +76,17 @@ def _read_logs(folder: PathLike) -> tuple[VerticalLog, ...]:
 
 
 def _each_well(table: Table, path: Path) -> Iterator[tuple[str, Table]]:
-    """Split a table by its ``well`` column; without one, the file is the well."""
-    names = next((column for column in table.columns if plain(column.name) == "well"), None)
-    if names is None:
-        yield path.name.partition(".")[0], table
-        return
-    runs, start = defaultdict(list), 0
-    for name, run in groupby(names.cells):
-        runs[name].append(slice(start, start := start + len(list(run))))
-    for name, rows in runs.items():
-        if len(lines := _take(table.lines, rows)) > 1:  # A lone row is a remark or a total.
-            columns = [replace(column, cells=_take(column.cells, rows)) for column in table.columns]
-            yield tidy(name), replace(table, columns=columns, lines=lines, notes=[])
-
-
-def _take(items: Sequence[_Item], runs: list[slice]) -> list[_Item]:
-    return list(chain.from_iterable(items[run] for run in runs))
+    """Without a column of well names, the file is the well."""
+    wells = facts.by_well(table) or {path.name.partition(".")[0]: table}
+    # A lone row is a remark or a total.
+    return ((name, rows) for name, rows in wells.items() if len(rows.lines) > 1)
 
 
 def _stretches(log: Typewell) -> Iterator[Floats]:
     """Each long enough stretch between gaps, averaged onto ``LOG_STEP``."""
-    gaps = np.flatnonzero(np.diff(log.tvt) > _WIDEST_GAP) + 1
-    for depth, gr in zip(np.split(log.tvt, gaps), np.split(log.gr, gaps), strict=True):
+    tvt, logged = log.tvt[np.isfinite(log.gr)], log.gr[np.isfinite(log.gr)]
+    gaps = np.flatnonzero(np.diff(tvt) > _WIDEST_GAP) + 1
+    for depth, gr in zip(np.split(tvt, gaps), np.split(logged, gaps), strict=True):
         if depth[-1] - depth[0] >= SHORTEST_LOG:
             cells = np.rint((depth - depth[0]) / LOG_STEP).astype(int)
             counts = np.bincount(cells)

@@ -53,7 +53,7 @@ def compare(
     depth = -_spaced(-curve.depth[0], step)[::-1]
     tvt = top + _spaced(typewell.tvt[-1] - top, cell)
     lateral = _normalise(_average(curve.depth, curve.gr, depth), scale.memory / step)
-    reference = _normalise(_average(typewell.tvt, typewell.gr, tvt), scale.memory / cell)
+    reference = _normalise(_average(typewell.tvt, typewell.bridged().gr, tvt), scale.memory / cell)
 
     first, last = (round((shift - top) / cell) for shift in shifts)
     stride = round(step / cell)

@@ -193,7 +193,7 @@ def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
 
 def _correlation(gr: Floats, tvt: Floats, typewell: Typewell) -> float:
     """Of the heel's GR with the typewell's at its TVT; NaN if there is nothing to compare."""
-    reference = np.interp(tvt, typewell.tvt, typewell.gr, left=np.nan, right=np.nan)
+    reference = np.interp(tvt, typewell.tvt, typewell.bridged().gr, left=np.nan, right=np.nan)
     both = np.array([gr, reference])[:, np.isfinite(gr + reference)]
     if both.shape[1] < 3 or np.ptp(both, axis=1).min() == 0:
         return np.nan

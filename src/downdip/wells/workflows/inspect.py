@@ -69,7 +69,7 @@ def inspect(file: File, *, gr_curve: str | None = None, units: str | None = None
     contents, refusals = [], []
     for table in read_tables(file):
         try:
-            contents.append(_understand(table, Units(units, option="--units"), gr_curve))
+            contents.append(_understand(table, Units(units, option="units"), gr_curve))
         except InputError as error:
             refusals.append(str(error))
     if not contents:
@@ -112,7 +112,7 @@ def _read(
             depths = np.array(list(parse_tops(table, units).values()))
             return "tops", next(iter(depth_columns(table).values())), depths, None
     if not table.having("md") and table.find("tvt", "tvd"):
-        reference = parse_typewell(table, units, gr_curve=gr_curve, option="--gr-curve")
+        reference = parse_typewell(table, units, gr_curve=gr_curve, option="gr_curve")
         return "typewell", typewell_depth(table), reference.typewell.tvt, None
     log = parse_log(table, units, gr_curve=gr_curve)
     return "gamma-ray log", table.require("md"), log.md, log.datum

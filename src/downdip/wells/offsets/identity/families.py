@@ -26,7 +26,7 @@ class LogPrint:
     @classmethod
     def of(cls, typewell: Typewell) -> "LogPrint":
         """The print of a typewell."""
-        tvt, gr = typewell.tvt, typewell.gr
+        tvt, gr = typewell.tvt, typewell.bridged().gr
         edges = np.arange(np.ceil(tvt[0] / _STEP), np.floor(tvt[-1] / _STEP) + 1)
         area = np.r_[0.0, (np.diff(tvt) * (gr[1:] + gr[:-1]) / 2).cumsum()]
         changes = np.diff(np.interp(edges * _STEP, tvt, area), 2)

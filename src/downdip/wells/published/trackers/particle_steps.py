@@ -23,7 +23,7 @@ class Steps:
         start, end = well.md[well.heel_rows - 1], well.md[-1]
         md = np.linspace(start, end, max(round((end - start) / length), 1) + 1)
         read = np.isfinite(well.gr)
-        gr = np.full(len(read), well.typewell.gr.mean())
+        gr = np.full(len(read), well.typewell.bridged().gr.mean())
         if read.any():
             gr = np.interp(well.md, well.md[read], well.gr[read])
         area = np.cumsum(gr * np.diff(well.md, prepend=well.md[0]))
