@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 import segyio
@@ -78,4 +80,77 @@ def test_a_cut_file(tmp_path, size):
     path = write(tmp_path / "a.sgy")
     path.write_bytes(path.read_bytes()[:size])
     with pytest.raises(InputError, match=r"a\.sgy"):
+        next(read_segy(path))
+
+
+def built(path, binary=(), trace=(), *, extra=b"", text=b"", trailer=b"", code=5):
+    """Three traces of four samples, 30 m apart. A field is (byte, type, value for each trace)."""
+    head = bytearray(3600)
+    for byte, kind, value in [(3217, "H", 2000), (3221, "H", 4), (3225, "h", code), *binary]:
+        struct.pack_into(">" + kind, head, byte - 1, value)
+    usual = [(73, "i", 400), (81, "i", (430, 460, 490)), (115, "H", 4)]
+    body = b""
+    for number in range(3):
+        header = bytearray(240)
+        for byte, kind, value in [*usual, *trace]:
+            struct.pack_into(">" + kind, header, byte - 1, np.broadcast_to(value, 3)[number])
+        body += header + extra + np.full(4, 8 * number + 8, {5: ">f4", 3: ">i2"}[code]).tobytes()
+    path.write_bytes(head + text + body + trailer)
+    return path
+
+
+REVISION_1, REVISION_2, OFFSETS = (3501, "B", 1), (3501, "B", 2), (37, "i", (30, 60, 90))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"binary": [(3221, "H", 0)]},
+        {"binary": [(3221, "H", 1500)]},
+        {"binary": [(3501, "H", 0x3030), (3269, "I", 72), (3505, "h", 9), (3273, "d", 5.0)]},
+        {"binary": [REVISION_1, (3505, "h", 1)], "text": b" " * 3200},
+        {"binary": [REVISION_2, (3507, "I", 2)], "extra": b"x" * 480},
+        {"binary": [REVISION_2, (3529, "i", 2)], "trailer": b" " * 6400},
+        {"binary": [REVISION_2, (3221, "H", 0), (3269, "I", 4)], "trace": [(115, "H", 0)]},
+        {"trace": [(89, "h", 3)]},
+        {"trace": [(89, "h", 2), OFFSETS]},
+        {"trace": [(81, "i", 0), OFFSETS]},
+        {
+            "binary": [REVISION_1],
+            "trace": [(73, "i", 0), (81, "i", 0), OFFSETS, (181, "i", (415, 430, 445))],
+        },
+    ],
+)
+def test_untidy_and_newer_headers_give_the_same_shot(tmp_path, options):
+    (record,) = read_segy(built(tmp_path / "a.sgy", **options))
+    np.testing.assert_array_equal(record.traces, [[8, 16, 24]] * 4)
+    np.testing.assert_array_equal(record.receivers[:, 0], [430, 460, 490])
+    assert (record.time_step, record.source[0]) == (0.002, 400)
+
+
+def test_dead_and_auxiliary_traces_are_no_receivers(tmp_path):
+    (record,) = read_segy(built(tmp_path / "a.sgy", trace=[(29, "h", (4, 1, 2))]))
+    assert (record.receivers[:, 0].tolist(), record.traces[0].tolist()) == ([460], [16])
+    assert "2 dead or auxiliary" in record.notes[0]
+
+
+def test_the_weighting_factor_applies(tmp_path):
+    (record,) = read_segy(built(tmp_path / "a.sgy", trace=[(169, "h", (0, 1, 3))], code=3))
+    assert record.traces[0].tolist() == [8, 8, 3]
+
+
+@pytest.mark.parametrize(("binary", "start"), [([], 0.05), ([REVISION_1], 0.005)])
+def test_the_time_scalar_counts_from_revision_1(tmp_path, binary, start):
+    path = built(tmp_path / "a.sgy", binary, [(109, "h", 50), (215, "h", -10)])
+    assert next(read_segy(path)).start_time == start
+
+
+def test_revision_2_has_a_finer_interval(tmp_path):
+    path = built(tmp_path / "a.sgy", [REVISION_2, (3217, "H", 31), (3273, "d", 31.25)])
+    assert next(read_segy(path)).time_step == 31.25e-6
+
+
+def test_true_angles_are_refused(tmp_path):
+    path = built(tmp_path / "a.sgy", trace=[(71, "h", -100), (89, "h", 3), OFFSETS])
+    with pytest.raises(InputError, match="positions as angles"):
         next(read_segy(path))

@@ -1,7 +1,7 @@
 """``downdip inspect``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,15 +19,22 @@ if TYPE_CHECKING:
 @click.option(
     "--units", type=UNIT, help="The unit of depth, if the file does not clearly state it."
 )
-def inspect(file: Path, gr_curve: str | None, units: str | None) -> None:
+@click.option(
+    "--sample-format", type=click.Choice(["ibm", "ieee"]), help="Overrides a SEG-Y header."
+)
+@click.option("--time-step", type=float, metavar="SECONDS", help="Overrides a SEG-Y header.")
+def inspect(file: Path, gr_curve: str | None, units: str | None, **overrides: Any) -> None:
     """Show what is understood of a log, survey, typewell, tops or SEG-Y file."""
     from downdip.seismic.io.segy import is_segy, read_segy
     from downdip.wells.workflows import inspect as inspection
 
     if is_segy(file):
         click.echo(f"File:    {file} (SEG-Y)\nKind:    shot records")
-        for shot in read_segy(file):
+        notes: tuple[str, ...] = ()
+        for shot in read_segy(file, **overrides):
             click.echo(_describe_shot(shot))
+            notes = shot.notes
+        click.echo("".join(f"Repair:  {note}\n" for note in notes), nl=False)
         return
     found = inspection.inspect(file, gr_curve=gr_curve, units=units)
     parts = [*map(_describe, found.contents), *(f"Not usable: {why}" for why in found.refusals)]

@@ -1,28 +1,29 @@
 """Shot records in SEG-Y files."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import segyio
 from numpy.typing import NDArray
-from segyio import BinField, TraceField
+from segyio import TraceField
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, atomic_path
+from downdip.seismic.io.segy_layout import SAMPLE_TYPES, SegyFile, open_segy
 from downdip.seismic.waves.acquisition import Acquisition
 
 SampleFormat = Literal["ibm", "ieee"]
+_Headers = dict[str, NDArray[np.int64]]
 
 _FORMATS = {"ibm": 1, "ieee": 5}
-_READABLE = {1, 2, 3, 5, 6, 8, 9, 10, 11, 12, 16}
 _FEET, _METRES_PER_FOOT = 2, 0.3048
 _LARGEST_SHORT = 2**15 - 1
-_TEXT_BYTES, _HEADERS_BYTES, _TRACE_HEADER_WORDS = 3200, 3600, 60
-_FORMAT_BYTES = slice(3224, 3226)
+_NO_RECEIVER = [*range(2, 11), *range(18, 23)]
+"""The trace identification codes of dead, dummy, timing, sweep, gun and vibrator traces."""
+_DEGREES = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class ShotRecord:
     receivers: NDArray[np.float64]
     sample_format: str
     """How the samples were decoded."""
+    notes: tuple[str, ...] = ()
+    """What was left out of the file, or assumed of it."""
 
 
 def is_segy(path: PathLike) -> bool:
@@ -56,32 +59,35 @@ def read_segy(
         raise InputError(f"The time step is {time_step:g}. Give seconds, above zero.")
     if sample_format not in (None, *_FORMATS):
         raise InputError(f"The sample format is {sample_format!r}. Give 'ibm' or 'ieee'.")
-    with _open(path, sample_format) as file:
-        step = time_step or _time_step(path, file)
-        read = _samples(path, file, sample_format)
-        sources, receivers = _positions(path, file)
-        numbers = _column(file, TraceField.FieldRecord)
-        delays = _scaled(file, TraceField.DelayRecordingTime, TraceField.ScalarTraceHeader) / 1000
-        shots: dict[tuple[float, ...], list[int]] = {}
-        for trace, key in enumerate(np.column_stack([numbers, sources]).tolist()):
-            shots.setdefault(tuple(key), []).append(trace)
-        for members in shots.values():
-            first = members[0]
-            if np.ptp(delays[members]):
-                raise InputError(
-                    f"{path}: the traces of shot {numbers[first]} start at different times."
-                )
-            yield ShotRecord(
-                number=int(numbers[first]),
-                traces=np.stack([read(trace) for trace in members], axis=1).astype(np.float32),
-                time_step=step,
-                start_time=float(delays[first]),
-                source=sources[first],
-                receivers=receivers[members],
-                sample_format=str(file.format)
-                if sample_format is None
-                else f"4-byte {sample_format.upper()} float",
-            )
+    file = open_segy(path, sample_format and _FORMATS[sample_format])
+    live = np.flatnonzero(~np.isin(file.traces["kind"], _NO_RECEIVER))
+    if not len(live):
+        raise InputError(f"{path} marks every trace as dead or auxiliary, in bytes 29-30.")
+    names = set(file.traces.dtype.names or ()) - {"values"}
+    headers = {name: file.traces[name][live].astype(np.int64) for name in names}
+    left_out = len(file.traces) - len(live)
+    notes = [f"{left_out:,} dead or auxiliary traces were left out."] if left_out else []
+    step = time_step or _time_step(path, file, headers)
+    sources, receivers = _positions(path, file, headers, notes)
+    # Revision 0 leaves the bytes of the time scalar unassigned.
+    delays = _scaled(headers["delay"], headers["time_scalar"] * (file.revision > 0)) / 1000
+    shots: dict[tuple[float, ...], list[int]] = {}
+    for trace, key in enumerate(np.column_stack([headers["record"], sources]).tolist()):
+        shots.setdefault(tuple(key), []).append(trace)
+    for members in shots.values():
+        number = int(headers["record"][members[0]])
+        if np.ptp(delays[members]):
+            raise InputError(f"{path}: the traces of shot {number} start at different times.")
+        yield ShotRecord(
+            number=number,
+            traces=_samples(file, live[members]),
+            time_step=step,
+            start_time=float(delays[members[0]]),
+            source=sources[members[0]],
+            receivers=receivers[members],
+            sample_format=SAMPLE_TYPES[file.format][1],
+            notes=tuple(notes),
+        )
 
 
 def write_segy(path: PathLike, shots: Iterable[NDArray], acquisition: Acquisition) -> None:
@@ -127,79 +133,58 @@ def write_segy(path: PathLike, shots: Iterable[NDArray], acquisition: Acquisitio
                 }
 
 
-def _open(path: PathLike, sample_format: SampleFormat | None) -> Any:
-    with Path(path).open("rb") as raw:
-        code = raw.read(_HEADERS_BYTES)[_FORMAT_BYTES]
-    # Format codes are below 256, so the zero byte tells the byte order.
-    endian: Literal["little", "big"] = "little" if code[:1].strip(b"\0") else "big"
-    stated = int.from_bytes(code, endian)
-    if stated not in _READABLE and sample_format is None:
-        raise InputError(
-            f"{path} gives its sample format as {stated}, which cannot be read. "
-            "If it is SEG-Y, name the format: --sample-format ibm or ieee."
-        )
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return segyio.open(path, ignore_geometry=True, endian=endian)
-    except (RuntimeError, OSError, IndexError) as error:
-        raise InputError(f"{path} is not a whole SEG-Y file with traces ({error}).") from None
+def _samples(file: SegyFile, traces: NDArray[np.intp]) -> NDArray[np.float32]:
+    values = np.asarray(file.traces["values"][traces])
+    if file.format == _FORMATS["ibm"]:
+        values = segyio.tools.native(values.astype(">u4"), file.format)
+    weighting = file.traces["weighting"][traces].astype(np.int32)
+    return np.ascontiguousarray(np.ldexp(values.astype(np.float32).T, -weighting))
 
 
-def _samples(
-    path: PathLike, file: Any, sample_format: SampleFormat | None
-) -> Callable[[int], NDArray]:
-    """A reader of traces by number. segyio always trusts the header, so overrides bypass it."""
-    if sample_format is None:
-        return lambda trace: file.trace[trace]
-    if file.dtype.itemsize != 4:
-        raise InputError(
-            f"{path} is laid out as {file.format}, so it cannot hold {sample_format} floats."
-        )
-    words = np.memmap(
-        path,
-        dtype=">u4" if file.endian == "big" else "<u4",
-        mode="r",
-        offset=_HEADERS_BYTES + _TEXT_BYTES * file.ext_headers,
-        shape=(file.tracecount, _TRACE_HEADER_WORDS + len(file.samples)),
-    )[:, _TRACE_HEADER_WORDS:]
-    return lambda trace: segyio.tools.native(words[trace].astype(">u4"), _FORMATS[sample_format])
-
-
-def _time_step(path: PathLike, file: Any) -> float:
-    stated = np.r_[file.bin[BinField.Interval], _column(file, TraceField.TRACE_SAMPLE_INTERVAL)]
-    intervals = np.unique(stated[stated != 0] % 2**16)
+def _time_step(path: PathLike, file: SegyFile, headers: _Headers) -> float:
+    stated = np.r_[file.header["interval"], headers["interval"]]
+    intervals, finer = np.unique(stated[stated != 0]), float(file.header["extended_interval"])
+    if file.revision == 2 and 1e-3 < finer < 1e7:
+        return finer / 1e6
     if len(intervals) != 1:
         raise InputError(
             f"{path} gives its sample interval as {intervals.tolist() or 0} microseconds. "
-            "Give the right one in seconds with --time-step."
+            "Give the right one in seconds with `time_step`."
         )
     return float(intervals[0]) / 1e6
 
 
-def _positions(path: PathLike, file: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    if (_column(file, TraceField.CoordinateUnits) > 1).any():
-        raise InputError(f"{path} has positions as angles. Project them to metres or feet first.")
-    unit = _METRES_PER_FOOT if file.bin[BinField.MeasurementSystem] == _FEET else 1.0
+def _positions(
+    path: PathLike, file: SegyFile, headers: _Headers, notes: list[str]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The source and the receiver of each trace, in metres."""
 
-    def across(field: int) -> NDArray[np.float64]:
-        return unit * _scaled(file, field, TraceField.SourceGroupScalar)
+    def scaled(scalar: str, *names: str) -> NDArray[np.float64]:
+        return np.column_stack([_scaled(headers[name], headers[scalar]) for name in names])
 
-    def upright(field: int) -> NDArray[np.float64]:
-        return unit * _scaled(file, field, TraceField.ElevationScalar)
+    source = scaled("coordinate_scalar", "source_x", "source_y")
+    receiver = scaled("coordinate_scalar", "receiver_x", "receiver_y")
+    offset, units = headers["offset"], headers["coordinate_units"]
+    if np.ptp(offset) and (not receiver.any() or (receiver == source).all()):
+        notes.append("Receivers have no coordinates, and were placed along x by their offsets.")
+        if not source.any() and file.revision and headers["midpoint_x"].any():
+            source[:, 0] = scaled("coordinate_scalar", "midpoint_x")[:, 0] - offset / 2
+            # Midpoints and offsets are rounded, which must not part one shot into many.
+            shot = np.unique(headers["record"], return_inverse=True)[1]
+            source[:, 0] = (np.bincount(shot, source[:, 0]) / np.bincount(shot))[shot]
+        receiver = source + np.outer(offset, [1, 0])
+    elif np.isin(units, (2, 3, 4)).any():
+        apart = np.linalg.norm(receiver - source, axis=1)
+        as_offsets = offset.any() and np.allclose(apart, np.abs(offset), rtol=0.01, atol=1)
+        if not as_offsets and not (_DEGREES in units and np.abs([source, receiver]).max() > 360):
+            raise InputError(f"{path} has positions as angles. Project them to metres or feet.")
+        notes.append("Positions are marked as angles, but their values show them to be lengths.")
+    heights = "source_depth", "source_elevation", "receiver_elevation"
+    below, surface, elevation = scaled("elevation_scalar", *heights).T
+    unit = _METRES_PER_FOOT if file.header["measurement_system"] == _FEET else 1.0
+    return unit * np.c_[source, below - surface], unit * np.c_[receiver, -elevation]
 
-    source_depth = upright(TraceField.SourceDepth) - upright(TraceField.SourceSurfaceElevation)
-    receiver_depth = -upright(TraceField.ReceiverGroupElevation)
-    return (
-        np.column_stack([across(TraceField.SourceX), across(TraceField.SourceY), source_depth]),
-        np.column_stack([across(TraceField.GroupX), across(TraceField.GroupY), receiver_depth]),
-    )
 
-
-def _scaled(file: Any, field: int, scalar_field: int) -> NDArray[np.float64]:
+def _scaled(values: NDArray[np.int64], scalars: NDArray[np.int64]) -> NDArray[np.float64]:
     """A negative scalar divides, a positive one multiplies, and zero means one."""
-    values, scalars = _column(file, field), _column(file, scalar_field)
     return values * np.maximum(scalars, 1) / np.maximum(-scalars, 1)
-
-
-def _column(file: Any, field: int) -> NDArray[np.int64]:
-    return file.attributes(field)[:].astype(np.int64)
