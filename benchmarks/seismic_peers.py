@@ -60,7 +60,7 @@ class DevitoSolver:
             devito.SparseTimeFunction(name=name, grid=mesh, npoint=points, nt=survey.samples)
             for name, points in (("source", 1), ("receivers", len(survey.receivers)))
         )
-        self.receivers.coordinates.data[:] = self.grid.receivers
+        self.receivers.coordinates.data[:] = survey.nodes(survey.receivers) + self.grid.corner
         step = devito.Eq(p.forward, p + self.keep * (p - p.backward) + self.weight * p.laplace)
         self.operator = devito.Operator(
             [
@@ -79,9 +79,10 @@ class DevitoSolver:
         self.keep.data[:] = 1 - medium.damping
         options = {"nthreads": self.threads, "nthreads_nonaffine": 1} if self.threads > 1 else {}
         shots = []
-        for cell, speed in zip(grid.sources, medium.at(grid.sources), strict=True):
+        for cell in survey.nodes(survey.sources):
+            speed = speeds[tuple(cell)]
             self.field.data[:] = 0
-            self.source.coordinates.data[0] = cell
+            self.source.coordinates.data[0] = cell + grid.corner
             self.source.data[:, 0] = full_wavelet(survey) * (speed * survey.time_step) ** 2
             self.operator.apply(time_m=0, time_M=survey.samples - 1, **options)
             shots.append(np.array(self.receivers.data))

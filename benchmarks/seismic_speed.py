@@ -21,9 +21,10 @@ from seismic_peers import DevitoSolver, run_deepwave
 from downdip.seismic import FAMILIES, OPENFWI, forward, misfit_gradient, random_maps
 from downdip.seismic.waves._vectors import load, repeat, store
 from downdip.seismic.waves.cpu import spare_histories
+from downdip.seismic.waves.modelling import _layout
 from downdip.seismic.waves.reach import Reach
-from downdip.seismic.waves.scheme import LANES, Grid, Medium
-from downdip.seismic.waves.shot import Clock, Shot
+from downdip.seismic.waves.scheme import LANES, Medium
+from downdip.seismic.waves.shot import Shot
 
 FLOPS_PER_UPDATE = 15
 SOLVERS = ("downdip", "Deepwave", "Deepwave, tuned", "Devito")
@@ -89,12 +90,11 @@ def print_times(title, threads, seconds):
 
 
 def print_resources(title, survey, maps, seconds, peak):
-    grid = Grid(survey)
-    clock = Clock.of(grid, adjoint=False)
+    grid, clock, ends = _layout(survey, False, False)
     updates = clock.stride * sum(
-        Shot(Reach.of(Medium.of(speeds, grid)), clock, index).history_starts[-1]
+        Shot(Reach.of(Medium.of(speeds, grid)), clock, *each).history_starts[-1]
         for speeds in maps
-        for index in range(len(survey.sources))
+        for each in ends
     )
     updates /= len(maps)
     share = updates / (len(survey.sources) * survey.samples * np.prod(grid.shape))

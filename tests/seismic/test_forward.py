@@ -91,8 +91,8 @@ def test_any_shape_and_geometry_agrees_with_the_plain_scheme(survey, rows, colum
 
 
 def test_most_of_a_slow_map_is_skipped():
-    grid, clock = _layout(OPENFWI, False)
-    shot = Shot(Reach.of(Medium.of(EXTREMES["slow"], grid)), clock, 2)
+    grid, clock, ends = _layout(OPENFWI, False, False)
+    shot = Shot(Reach.of(Medium.of(EXTREMES["slow"], grid)), clock, *ends[2])
     assert shot.history_starts[-1] < 0.3 * clock.sweeps * grid.plane
 
 

@@ -25,7 +25,7 @@ FLAT = np.full((2, 1, 70, 70), 2000, np.float32)
 def test_a_wrong_speed_is_named_with_its_place(speed, message):
     maps = FLAT.copy()
     maps[1, 0, 3, 4] = speed
-    with pytest.raises(InputError, match=f"map 1, row 3, column 4 has speed {message}"):
+    with pytest.raises(InputError, match=f"map 1, row 3, column 4 has velocity {message}"):
         forward(maps)
 
 
@@ -48,12 +48,15 @@ def test_a_wrong_array(maps, message):
     [
         ({"sources": [(700, 10)]}, r"sources\[0\] at x 700 m.*outside"),
         ({"receivers": [(0, 0), (0, -10)]}, r"receivers\[1\].*depth -10 m is outside"),
-        ({"sources": [(345, 10)]}, "345 m.*between nodes"),
+        ({"receivers": [[(0, 0)], [(10, 0)]]}, "2 lists, for 5 sources"),
+        ({"order": 6}, "order is 6"),
+        ({"free_surface": True}, "needs the boundary 'pml'"),
+        ({"free_surface": True, "boundary": "pml", "sources": [(5, 0)]}, "on the free surface"),
         ({"sources": [10, 10]}, "pairs"),
         ({"time_step": 0}, "time_step is 0"),
         ({"samples": 10.5}, "samples is 10.5"),
         ({"wavelet": [0, np.nan]}, "nan"),
-        ({"boundary": "pml"}, "'pml'"),
+        ({"boundary": "sponge"}, "'sponge'"),
     ],
 )
 def test_a_wrong_acquisition(change, message):

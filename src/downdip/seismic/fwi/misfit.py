@@ -15,7 +15,6 @@ from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 from downdip.seismic.waves.modelling import Device, shot_gradients
 from downdip.seismic.waves.scheme import Floats
 
-_BAND_EDGE = 1e-3
 _FLOOR_DOUBT = 1.15
 
 
@@ -60,11 +59,10 @@ class Observation:
         device: Device = "cpu",
     ) -> None:
         self.acquisition, self._threads, self._device = acquisition, threads, device
-        self._used = acquisition.samples - acquisition.ignored_samples
+        self._used = acquisition.used_samples
         self.shots = np.asarray(shots[:, : self._used], np.float32)
         self.noise = noise_share(self.shots, acquisition)
-        frequencies, amplitude = acquisition.spectrum
-        top = frequencies[amplitude > _BAND_EDGE].max()
+        top = acquisition.top_frequency
         self._every = max(int(0.2 / (top * acquisition.time_step)), 1)
         self.step = self._every * acquisition.time_step
         """Seconds between the rows of ``traces``."""

@@ -25,7 +25,7 @@ def noise_share(shots: NDArray, acquisition: Acquisition) -> float:
     step = acquisition.time_step
     block = max(round(1 / (_BLOCKS_PER_PERIOD * acquisition.peak_frequency * step)), 1)
     quiet = (acquisition.offsets / (_FASTEST_ROCK * step * block)).astype(int)
-    blocks = min(int(quiet.max()), (acquisition.samples - acquisition.ignored_samples) // block)
+    blocks = min(int(quiet.max()), acquisition.used_samples // block)
     if not blocks:
         return 0.0
     means = shots[:, : blocks * block].reshape(len(shots), blocks, block, -1).mean(axis=2)

@@ -47,7 +47,7 @@ def polish_from_afar(observation: Observation, start: NDArray, evaluations: int)
     """Fit the lowest frequencies first, whose cycles a poor map cannot skip."""
     survey, speeds = observation.acquisition, start
     # The border's damping, and so the limit of stability, depends on the least speed.
-    stable = 0.99 * Grid(survey).stable_speed(2 * float(start.min()))
+    stable = 0.99 * Grid(survey).stable_velocity(2 * float(start.min()))
     bounds = float(start.min()) / 2, max(stable, float(start.max()))
     each = evaluations // (2 * len(_BANDS))
     for band in _BANDS if each > 1 else ():

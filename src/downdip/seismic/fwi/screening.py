@@ -13,7 +13,7 @@ _MOST_UNEXPLAINED = 0.5
 
 def require_whole(shots: NDArray, acquisition: Acquisition) -> None:
     """Refuse samples that are not numbers, dead traces and records padded with zeros."""
-    used = shots[:, : acquisition.samples - acquisition.ignored_samples]
+    used = shots[:, : acquisition.used_samples]
     if not np.isfinite(used).all():
         shot, sample, receiver = np.argwhere(~np.isfinite(used))[0]
         raise InputError(
@@ -63,7 +63,7 @@ def require_explained(misfit: float) -> None:
 
 
 def _loudness_and_pitch(shots: NDArray, acquisition: Acquisition) -> tuple[float, float]:
-    used = shots[:, : acquisition.samples - acquisition.ignored_samples]
+    used = shots[:, : acquisition.used_samples]
     power = sum(np.square(np.abs(np.fft.rfft(shot, axis=0)), dtype=float).sum(1) for shot in used)
     # Most frequencies are above the wavelet's, so the median is the noise.
     power = np.maximum(power - np.median(power), 0) + np.finfo(float).tiny

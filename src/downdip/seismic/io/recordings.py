@@ -79,9 +79,9 @@ def _from_segy(path: Path, survey: Acquisition) -> Floats:
     if len(records) != len(survey.sources) or shapes != {survey.shots_shape[1:]}:
         raise InputError(
             f"{path} does not hold {len(survey.sources)} shots of {survey.samples} samples by "
-            f"{len(survey.receivers)} receivers. {remedy}"
+            f"{survey.shots_shape[2]} receivers. {remedy}"
         )
-    for record, source in zip(records, survey.sources, strict=True):
+    for shot, (record, source) in enumerate(zip(records, survey.sources, strict=True)):
         if not np.isclose(record.time_step, survey.time_step) or record.start_time:
             raise InputError(
                 f"{path} is sampled every {1000 * record.time_step:g} ms from "
@@ -89,7 +89,7 @@ def _from_segy(path: Path, survey: Acquisition) -> Floats:
                 + remedy
             )
         found = np.vstack([record.source, record.receivers])[:, ::2]
-        wanted = np.vstack([source, survey.receivers])
+        wanted = np.vstack([source, survey.receivers_of(shot)])
         if len(wrong := np.flatnonzero((np.abs(found - wanted) > survey.spacing / 4).any(axis=1))):
             raise InputError(
                 f"{path}: shot {record.number} has a {'receiver' if wrong[0] else 'source'} at "

@@ -112,7 +112,7 @@ def write_segy(path: PathLike, shots: Iterable[NDArray], acquisition: Acquisitio
         for shot, (source, traces) in enumerate(zip(acquisition.sources, shots, strict=True)):
             if traces.shape != (samples, receivers):
                 raise InputError(f"Shot {shot} has shape {traces.shape}, not {samples, receivers}.")
-            for channel, receiver in enumerate(acquisition.receivers):
+            for channel, receiver in enumerate(acquisition.receivers_of(shot)):
                 trace = shot * receivers + channel
                 file.trace[trace] = np.ascontiguousarray(traces[:, channel], dtype=np.float32)
                 file.header[trace] = {

@@ -59,5 +59,5 @@ def require_survey(
 
 @lru_cache(maxsize=4)
 def _early(acquisition: Acquisition) -> Acquisition:
-    samples = min(len(acquisition.wavelet), acquisition.samples - acquisition.ignored_samples)
+    samples = min(len(acquisition.wavelet), acquisition.used_samples)
     return replace(acquisition, samples=samples, ignored_samples=0, boundary="thin")

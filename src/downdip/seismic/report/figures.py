@@ -83,7 +83,8 @@ def clip_of(gathers: Sequence[Gather]) -> float:
 def _draw_map(panel: SubFigure, speeds: NDArray, acquisition: Acquisition) -> None:
     axes = panel.subplots()
     image = show_map(axes, speeds, acquisition)
-    axes.plot(*acquisition.receivers.T, ".", ms=3, c="darkorange", label="Receivers", clip_on=False)
+    receivers = acquisition.receivers.reshape(-1, 2)
+    axes.plot(*receivers.T, ".", ms=3, c="darkorange", label="Receivers", clip_on=False)
     axes.plot(*acquisition.sources.T, "*", ms=11, c="red", label="Sources", clip_on=False)
     axes.set_ylabel("Depth (m)")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)

@@ -1,7 +1,7 @@
 """Where and how a survey is shot: grid, clock, wavelet, sources and receivers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Integral, Real
 from typing import Literal, get_args
 
@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from downdip.runtime.errors import InputError
 
-Boundary = Literal["wide", "thin"]
+Boundary = Literal["wide", "thin", "pml"]
 
-_NODE_TOLERANCE = 1e-3  # cells
+_BAND_EDGE = 1e-3  # of the wavelet's peak amplitude
+_EDGE_TOLERANCE = 1e-3  # cells
 _SAMPLES_PER_PERIOD = 4
 
 
@@ -34,7 +35,7 @@ def ricker(frequency: float, time_step: float) -> NDArray[np.float64]:
 class Acquisition:
     """A survey over a map whose top left node is at x = 0, depth = 0.
 
-    Every source is fired on its own and heard by all the receivers.
+    Every source is fired on its own. Sources and receivers may lie between nodes.
     """
 
     shape: tuple[int, int]
@@ -47,14 +48,20 @@ class Acquisition:
     wavelet: NDArray[np.float64]
     """The source's amplitude at each step; zero after its end."""
     sources: NDArray[np.float64]
-    """One (x, depth) pair in metres for each shot, on nodes of the grid."""
+    """One (x, depth) pair in metres for each shot."""
     receivers: NDArray[np.float64]
+    """(x, depth) pairs that hear every shot, or one such list for each shot."""
     boundary: Boundary = "wide"
-    """``wide`` is OpenFWI's absorbing border; ``thin`` is quicker and echoes more."""
+    """``wide`` is OpenFWI's damping border, and ``thin`` is quicker and echoes more. ``pml``, a
+    perfectly matched layer, is the quickest and echoes least."""
     boundary_speed: float = 4500.0
-    """The border is sized in wavelengths at this speed (m/s) and the wavelet's peak frequency."""
+    """The border is made to absorb waves up to this velocity, in m/s."""
     ignored_samples: int = 0
     """How many samples at the end of each trace the misfit leaves out."""
+    order: int = 4
+    """The accuracy in space: 4 or 8."""
+    free_surface: bool = False
+    """Whether the pressure is zero at depth 0, as at the sea's surface. It needs the ``pml``."""
 
     def __post_init__(self) -> None:
         if np.array(self.shape, dtype=object).shape != (2,):
@@ -68,31 +75,60 @@ class Acquisition:
         for name in ("spacing", "time_step", "boundary_speed"):
             _require_positive(name, getattr(self, name))
         if self.boundary not in get_args(Boundary):
-            raise InputError(f"boundary is {self.boundary!r}. Give 'wide' or 'thin'.")
+            raise InputError(f"boundary is {self.boundary!r}. Give 'wide', 'thin' or 'pml'.")
+        if self.order not in (4, 8):
+            raise InputError(f"order is {self.order!r}. Give 4 or 8.")
+        if self.free_surface not in (True, False):
+            raise InputError(f"free_surface is {self.free_surface!r}. Give true or false.")
+        if self.free_surface and self.boundary != "pml":
+            raise InputError(f"A free surface needs the boundary 'pml', not {self.boundary!r}.")
+        object.__setattr__(self, "order", int(self.order))
         object.__setattr__(self, "shape", tuple(map(int, self.shape)))
         for name in ("wavelet", "sources", "receivers"):
             object.__setattr__(self, name, _frozen_numbers(name, getattr(self, name)))
         if self.wavelet.ndim != 1 or not self.wavelet.any():
             raise InputError("wavelet must be one row of amplitudes, not all zero.")
         self._check_positions("sources", self.sources)
-        self._check_positions("receivers", self.receivers)
+        if self.receivers.ndim != 3:
+            self._check_positions("receivers", self.receivers)
+            return
+        if len(self.receivers) != len(self.sources):
+            raise InputError(
+                f"receivers has {len(self.receivers)} lists, for {len(self.sources)} sources. "
+                "Give one list, or one for each source."
+            )
+        for shot, positions in enumerate(self.receivers):
+            self._check_positions(f"receivers[{shot}]", positions)
 
     @property
     def shots_shape(self) -> tuple[int, int, int]:
         """Sources, samples and receivers: the shape of one map's recordings."""
-        return len(self.sources), self.samples, len(self.receivers)
+        return len(self.sources), self.samples, self.receivers.shape[-2]
+
+    @property
+    def used_samples(self) -> int:
+        """How many samples of each trace the misfit reads."""
+        return self.samples - self.ignored_samples
+
+    def receivers_of(self, shot: int) -> NDArray[np.float64]:
+        """The (x, depth) pairs that hear one shot."""
+        return self.receivers[shot] if self.receivers.ndim == 3 else self.receivers
 
     @cached_property
     def offsets(self) -> NDArray[np.float64]:
         """Metres from each source to each receiver."""
         return np.linalg.norm(self.sources[:, None] - self.receivers, axis=2)
 
-    @cached_property
+    @property
     def spectrum(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """Frequencies in hertz, and the wavelet's amplitude at each, peaking at 1."""
-        length = len(self.wavelet) * int(np.clip(2**22 // len(self.wavelet), 2, 128))
-        amplitude = np.abs(np.fft.rfft(self.wavelet, length))
-        return np.fft.rfftfreq(length, self.time_step), amplitude / amplitude.max()
+        return _spectrum(self.wavelet.tobytes(), self.time_step)
+
+    @cached_property
+    def top_frequency(self) -> float:
+        """Hertz above which the wavelet stays under a thousandth of its peak amplitude."""
+        frequencies, amplitude = self.spectrum
+        return float(frequencies[amplitude > _BAND_EDGE].max())
 
     @cached_property
     def peak_frequency(self) -> float:
@@ -102,27 +138,36 @@ class Acquisition:
         return float(frequencies[amplitude.argmax()] or np.average(frequencies, weights=amplitude))
 
     def nodes(self, positions: NDArray[np.float64]) -> NDArray[np.int64]:
-        """The (row, column) on the map of each (x, depth) position."""
+        """The (row, column) on the map nearest to each (x, depth) position."""
         return np.rint(positions[:, ::-1] / self.spacing).astype(np.int64)
 
     def _check_positions(self, name: str, positions: NDArray[np.float64]) -> None:
         if positions.shape[1:] != (2,) or not len(positions):
             raise InputError(f"{name} has shape {positions.shape}. Give (x, depth) pairs.")
         cells = positions[:, ::-1] / self.spacing
-        nearest = np.rint(cells)
-        depth, width = (np.array(self.shape) - 1) * self.spacing
-        outside = (nearest < 0) | (nearest >= self.shape)
-        between = np.abs(cells - nearest) > _NODE_TOLERANCE
+        last = np.array(self.shape) - 1
+        depth, width = last * self.spacing
+        outside = ((cells < -_EDGE_TOLERANCE) | (cells > last + _EDGE_TOLERANCE)).any(axis=1)
+        silent = (cells[:, 0] <= _EDGE_TOLERANCE) & self.free_surface
         for wrong, fault in (
             (outside, f"outside the map, which spans x 0 to {width:g} m, depth 0 to {depth:g} m"),
-            (between, f"between nodes, which are {self.spacing:g} m apart"),
+            (silent, "on the free surface, where the pressure is always zero"),
         ):
             if wrong.any():
-                index = wrong.any(axis=1).argmax()
+                index = wrong.argmax()
                 raise InputError(
                     f"{name}[{index}] at x {positions[index, 0]:g} m, depth "
-                    f"{positions[index, 1]:g} m is {fault}. Give (x, depth) in metres, on a node."
+                    f"{positions[index, 1]:g} m is {fault}. Give (x, depth) in metres."
                 )
+
+
+@lru_cache(maxsize=8)
+def _spectrum(wavelet: bytes, time_step: float) -> tuple[NDArray, NDArray]:
+    """Cached by value, because an inversion makes an acquisition for every shot."""
+    amplitudes = np.frombuffer(wavelet)
+    length = len(amplitudes) * int(np.clip(2**22 // len(amplitudes), 2, 128))
+    amplitude = np.abs(np.fft.rfft(amplitudes, length))
+    return np.fft.rfftfreq(length, time_step), amplitude / amplitude.max()
 
 
 def _require_positive(name: str, value: float) -> None:

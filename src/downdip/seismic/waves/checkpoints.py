@@ -47,16 +47,16 @@ def correlate(
 
 def history_size(grid: Grid, clock: Clock) -> int:
     """Past a fixed allowance, history and checkpoints each grow as the root of the duration."""
-    balanced = int(grid.plane * sqrt(2 * clock.sweeps))
+    balanced = int(grid.plane * sqrt(grid.planes * clock.sweeps))
     return min(clock.sweeps * grid.plane, max(HISTORY, balanced))
 
 
-def shot_bytes(grid: Grid, clock: Clock, *, adjoint: bool) -> int:
-    """A generous estimate of the memory that one shot needs while it runs."""
-    traces, spans = clock.steps * len(grid.receivers), clock.sweeps * grid.bands
-    values = 8 * grid.plane + 4 * traces + 2 * spans
+def shot_bytes(grid: Grid, clock: Clock, cells: int, *, adjoint: bool) -> int:
+    """A generous estimate of the memory that one shot needs, if it records so many ``cells``."""
+    traces, spans = clock.steps * cells, clock.sweeps * grid.bands
+    values = 4 * grid.planes * grid.plane + 4 * traces + 2 * spans
     if adjoint:
         history = history_size(grid, clock)
         checkpoints = clock.sweeps // (history // grid.plane)
-        values += history + (2 * checkpoints + 10) * grid.plane + 8 * traces + 6 * spans
+        values += history + grid.planes * (checkpoints + 5) * grid.plane + 8 * traces + 6 * spans
     return 4 * values

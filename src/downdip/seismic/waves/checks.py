@@ -8,7 +8,7 @@ from downdip.runtime.errors import InputError
 from downdip.seismic.waves.acquisition import Acquisition
 from downdip.seismic.waves.scheme import Grid
 
-_LEAST_SPEED = 30.0  # m/s: above any rock in km/s or kft/s, and below the loosest soil
+_LEAST_VELOCITY = 30.0  # m/s: above any rock in km/s or kft/s, and below the loosest soil
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -18,28 +18,28 @@ def checked_maps(maps: ArrayLike, acquisition: Acquisition, name: str = "maps") 
     if not len(stack):
         raise InputError(f"{name} holds no maps.")
     grid = Grid(acquisition)
-    for index, speeds in enumerate(stack):
-        slowest, fastest = float(speeds.min()), float(speeds.max())
-        if not slowest >= _LEAST_SPEED:
-            fault = "Speeds must be finite and above zero, in m/s."
+    for index, velocity in enumerate(stack):
+        slowest, fastest = float(velocity.min()), float(velocity.max())
+        if not slowest >= _LEAST_VELOCITY:
+            fault = "Velocities must be finite and above zero, in m/s."
             if slowest > 0:
-                fault = f"That is under {_LEAST_SPEED:g} m/s. If it is km/s, multiply by 1000."
-            cell = speeds.argmin()
-        elif fastest >= (limit := grid.stable_speed(slowest)):
-            fault = "Speeds must be finite."
+                fault = f"That is under {_LEAST_VELOCITY:g} m/s. If it is km/s, multiply by 1000."
+            cell = velocity.argmin()
+        elif fastest >= (limit := grid.stable_velocity(slowest)):
+            fault = "Velocities must be finite."
             if fastest < np.inf:
                 step = 0.99 * acquisition.time_step * limit / fastest
                 fault = (
                     f"A time step of {acquisition.time_step:g} s is unstable from {limit:.0f} m/s. "
-                    f"Use a step of {step:.3g} s or less, or convert the speeds to m/s."
+                    f"Use a step of {step:.3g} s or less, or convert the map to m/s."
                 )
-            cell = speeds.argmax()
+            cell = velocity.argmax()
         else:
             continue
-        row, column = np.unravel_index(cell, speeds.shape)
+        row, column = np.unravel_index(cell, velocity.shape)
         raise InputError(
-            f"{name}: map {index}, row {row}, column {column} has speed "
-            f"{speeds[row, column]:g}. {fault}"
+            f"{name}: map {index}, row {row}, column {column} has velocity "
+            f"{velocity[row, column]:g}. {fault}"
         )
     return stack
 

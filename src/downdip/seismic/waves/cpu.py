@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from downdip.seismic.waves._kernels import propagate
+from downdip.seismic.waves._kernels import stepper
 from downdip.seismic.waves.checkpoints import HISTORY, correlate, history_size
-from downdip.seismic.waves.scheme import TILE, Floats, Grid, Integers
+from downdip.seismic.waves.scheme import TILE, Floats
 from downdip.seismic.waves.shot import PLAIN, REST, Comparison, Drive, Shot
 from downdip.seismic.waves.threads import in_threads
 from downdip.seismic.waves.tiles import Coefficients, aligned, tile_medium, tile_points, untiled
@@ -62,9 +62,9 @@ def _history(size: int) -> Iterator[Floats]:
         history = spare_histories.pop()
     except IndexError:
         history = _NOTHING
-    if len(history) != size:
+    if len(history) < size:
         history = aligned(size)
-    yield history
+    yield history[:size]
     if size <= HISTORY:
         spare_histories.append(history)
 
@@ -81,11 +81,13 @@ class _Wavefield:
     ) -> None:
         self.shot, self.medium, self.history = shot, medium, history
         self.drive, self.order = adjoint or shot.drive, -1 if adjoint else 1
-        ends = (tile_points(shot.source, shot.grid), _receiver_points(shot.grid))
+        grid = shot.grid
+        ends = [tile_points(points.cells, grid) for points in (shot.source, shot.receivers)]
         inputs, outputs = ends[:: self.order]
-        self.fields = aligned(2 * shot.grid.plane + 2 * TILE)
-        self.images = aligned(2 * shot.grid.plane if adjoint else 0)
-        self.fields[:], self.images[:] = REST, 0
+        self.fields = aligned(grid.planes * grid.plane + 2 * TILE)
+        self.images = aligned((1 if grid.pml else 2) * grid.plane if adjoint else 0)
+        fluxes = TILE + 2 * grid.plane if grid.pml else len(self.fields)
+        self.fields[:fluxes], self.fields[fluxes:], self.images[:] = REST, 0, 0
         self.recorded = np.empty((shot.clock.steps, len(outputs[0])), np.float32)
         self.points = (*inputs, self.drive.traces, *outputs, self.recorded)
 
@@ -99,6 +101,7 @@ class _Wavefield:
         first_step = clock.stride * (start if self.order > 0 else clock.sweeps - stop)
         timing = (spans, clock.stride, first_step)
         imaging: tuple[Any, ...] = (task, self.history, saved, self.images)
+        propagate = stepper(shot.grid.acquisition.order, shot.grid.pml)
         propagate(self.fields, *self.medium, *timing, *self.points, *imaging)
 
     def save(self) -> Floats:
@@ -106,11 +109,6 @@ class _Wavefield:
 
     def restore(self, saved: Floats) -> None:
         self.fields[:] = saved
-
-
-@lru_cache(maxsize=8)
-def _receiver_points(grid: Grid) -> tuple[Integers, Integers]:
-    return tile_points(grid.receivers, grid)
 
 
 def _segments(shot: Shot, capacity: int) -> list[tuple[int, int]]:

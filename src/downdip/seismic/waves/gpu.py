@@ -10,7 +10,7 @@ from numba import cuda
 from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
-from downdip.seismic.waves._gpu_kernels import BLOCK, SIMULATED, clear, propagate
+from downdip.seismic.waves._gpu_kernels import BLOCK, SIMULATED, clear, stepper
 from downdip.seismic.waves.checkpoints import correlate, history_size, shot_bytes
 from downdip.seismic.waves.scheme import Floats
 from downdip.seismic.waves.shot import PLAIN, Comparison, Drive, Shot
@@ -72,7 +72,7 @@ def _differentiate(
     segments = [(max(stop - kept, 0), stop) for stop in range(clock.sweeps, 0, -kept)][::-1]
     adjoint = correlate(_Wavefields(shots, history), reverse, segments)
     images = adjoint.images.copy_to_host().reshape(-1, 2, *grid.shape)
-    parts = zip(shots, images, adjoint.recorded.copy_to_host(), adjoint.drives, strict=True)
+    parts = zip(shots, images, adjoint.fetch(), adjoint.drives, strict=True)
     return in_threads(lambda part: Shot.gradient(*part), parts, jobs)
 
 
@@ -89,14 +89,15 @@ def _batches(
     if (first := next(prepared, None)) is None:
         return
     grid, clock = shot_of(first).grid, shot_of(first).clock
-    needed = shot_bytes(grid, clock, adjoint=adjoint)
+    cells = len(shot_of(first).receivers.cells)
+    needed = shot_bytes(grid, clock, cells, adjoint=adjoint)
     free = cuda.current_context().get_memory_info().free
     if needed > free:
         raise InputError(
             f"One shot needs about {needed / 1e9:,.1f} GB, and the GPU has {free / 1e9:,.1f} GB "
             "free. Use the CPU, a coarser grid or a shorter record."
         )
-    fitting = min(free / 2 / needed, _BATCH_SAMPLES / (clock.steps * len(grid.receivers)))
+    fitting = min(free / 2 / needed, _BATCH_SAMPLES / (clock.steps * cells))
     everything = chain([first], prepared)
     while batch := list(islice(everything, int(np.clip(fitting, 1, _LARGEST_BATCH)))):
         yield batch
@@ -112,23 +113,24 @@ class _Wavefields:
         self.drives = adjoint or [shot.drive for shot in shots]
         grid, clock, count = shots[0].grid, shots[0].clock, len(shots)
         cells = grid.shape[0] * grid.shape[1]
-        ends = (_upload(shot.source for shot in shots), _upload([grid.receivers] * count))
-        inputs, outputs = ends[::-1] if adjoint else ends
-        self.fields = _zeros(count, 2, cells)
+        ends = [shot.source.cells for shot in shots], [shot.receivers.cells for shot in shots]
+        self.counts = [len(each) for each in ends[0 if adjoint else 1]]
+        inputs, outputs = (_padded(each, 0, "edge") for each in (ends[::-1] if adjoint else ends))
+        self.fields = _zeros(count, 2, grid.planes - 1, cells)
         self.images = _zeros(count, 2, cells if adjoint else 1)
         self.recorded = cuda.device_array((count, clock.steps, outputs.shape[1]), np.float32)
         self.arguments = (
             self.fields,
             _upload(shot.medium.weights for shot in shots),
-            _upload(shot.medium.row_damping for shot in shots),
-            _upload(shot.medium.column_damping for shot in shots),
-            cuda.to_device(grid.inside),
-            grid.border,
+            _upload(shot.medium.profiles[0] for shot in shots),
+            _upload(shot.medium.profiles[1] for shot in shots),
+            *grid.corner,
+            bool(grid.acquisition.free_surface),
             _upload(shot.spans for shot in shots),
             clock.stride,
             self.backwards,
             inputs,
-            _upload(drive.traces for drive in self.drives),
+            _padded([drive.traces for drive in self.drives], 1, "constant"),
             outputs,
             self.recorded,
             _zeros(count, 1, 1) if history is None else history,
@@ -143,13 +145,18 @@ class _Wavefields:
         parts, each = (1, steps) if whole else (-(-grid.bands // BLOCK[1]), 1)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*Grid size.*under-utilization")
-            launch = propagate[(parts, len(self.shots)), BLOCK]
+            launch = stepper(grid.acquisition.order, grid.pml)[(parts, len(self.shots)), BLOCK]
         for step in range(first, first + steps, each):
             launch(*self.arguments, task, start, step, step + each)
 
     def recordings(self) -> Iterator[Floats]:
         """Wait for the GPU and fetch the recordings, which are scaled as they are drawn."""
-        return map(Shot.recording, self.shots, self.recorded.copy_to_host())
+        return map(Shot.recording, self.shots, self.fetch())
+
+    def fetch(self) -> list[Floats]:
+        """What each shot recorded at its own cells."""
+        recorded = self.recorded.copy_to_host()
+        return [each[:, :count] for each, count in zip(recorded, self.counts, strict=True)]
 
     def save(self) -> Any:
         saved = cuda.device_array(self.fields.shape, np.float32)
@@ -162,6 +169,13 @@ class _Wavefields:
 
 def _upload(arrays: Iterable[NDArray]) -> Any:
     return cuda.to_device(np.ascontiguousarray(np.stack(list(arrays))))
+
+
+def _padded(arrays: Sequence[NDArray], axis: int, mode: Any) -> Any:
+    """Shots touch different numbers of cells. The shorter repeat their last, and inject nothing."""
+    most = max(each.shape[axis] for each in arrays)
+    widths = ([(0, most - each.shape[axis]), (0, 0)][:: -1 if axis else 1] for each in arrays)
+    return _upload(np.pad(each, width, mode) for each, width in zip(arrays, widths, strict=True))
 
 
 def _zeros(*shape: int) -> Any:

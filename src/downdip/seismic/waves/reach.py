@@ -4,19 +4,19 @@ Travel times are lower bounds. They are shortest paths between square blocks, ea
 fastest cell, so a thin fast streak can only make them earlier.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from downdip.seismic.waves.scheme import BAND, GHOSTS, LANES, Floats, Integers, Medium
+from downdip.seismic.waves.scheme import BAND, LANES, Floats, Integers, Medium
 
 # Paths by king's moves are up to 8.2% longer than straight lines, and the scheme carries some
 # frequencies up to 2% faster than the medium does.
 _SHORTENING = 0.9
-# The stencil leaks ahead of a wave front, so margins are in cells, crossed at the least speed.
+# The stencil leaks ahead of a wave front, so margins are in cells, crossed at the least velocity.
 # Each includes a block, as a point may lie at its block's edge. Stopping a tile makes a sharper
 # front than the wavelet's, and needs more room.
 _START_MARGIN, _STOP_MARGIN = 9.0, 12.0
@@ -29,31 +29,40 @@ class Reach:
     medium: Medium
     crossing: Floats
     """The time to cross each block."""
-    to_receivers: Floats
-    """The time from each tile to the nearest receiver."""
+    heard: dict[bytes, Floats] = field(default_factory=dict)
+    """The time from each tile to the nearest receiver, for the last receivers asked about."""
 
     @classmethod
     def of(cls, medium: Medium) -> "Reach":
         grid = medium.grid
         survey = grid.acquisition
         block = _SHORTENING * BAND * survey.spacing / survey.time_step
-        crossing = _crossing_times(medium.speeds, grid.map_rows, grid.map_columns, block)
-        return cls(medium, crossing, _tile_times(crossing, grid.receivers, grid.tiles))
+        crossing = _crossing_times(medium.velocity, grid.map_rows, grid.map_columns, block)
+        if grid.pml:  # Walls, so that no path wraps around.
+            crossing = np.pad(crossing, ((0, 0), (0, 1)), constant_values=np.inf)
+            crossing[[0, -1]] = np.inf
+        return cls(medium, crossing)
 
-    def spans(self, shot: int, sweeps: int, stride: int) -> NDArray[np.int32]:
+    def spans(
+        self, source: Integers, receivers: Integers, sweeps: int, stride: int
+    ) -> NDArray[np.int32]:
         """For each sweep of ``stride`` steps and each band, the tiles to update: start and stop."""
         grid = self.medium.grid
         survey = grid.acquisition
-        cell = survey.spacing / survey.time_step / self.medium.speeds.min()
-        from_source = _tile_times(self.crossing, grid.sources[shot : shot + 1], grid.tiles)
+        cell = survey.spacing / survey.time_step / self.medium.velocity.min()
+        from_source = _tile_times(self.crossing, source, grid.tiles, grid.ghosts)
+        if (to_receivers := self.heard.get(receivers.tobytes())) is None:
+            self.heard.clear()
+            to_receivers = _tile_times(self.crossing, receivers, grid.tiles, grid.ghosts)
+            self.heard[receivers.tobytes()] = to_receivers
         first = (from_source - _START_MARGIN * cell) / stride
-        last = sweeps - (self.to_receivers - _STOP_MARGIN * cell) / stride
+        last = sweeps - (to_receivers - _STOP_MARGIN * cell) / stride
         return _spans(first, last, sweeps)
 
 
 @njit(cache=True, nogil=True)
 def _crossing_times(
-    speeds: NDArray[np.float64], map_rows: Integers, map_columns: Integers, block: float
+    velocity: NDArray[np.float64], map_rows: Integers, map_columns: Integers, block: float
 ) -> Floats:
     times = np.empty((len(map_rows) // BAND, -(-len(map_columns) // BAND)), np.float32)
     for row in range(times.shape[0]):
@@ -62,13 +71,13 @@ def _crossing_times(
             fastest = 0.0
             for z in range(map_rows[BAND * row], map_rows[BAND * row + BAND - 1] + 1):
                 for x in range(map_columns[BAND * column], map_columns[right] + 1):
-                    fastest = max(fastest, speeds[z, x])
+                    fastest = max(fastest, velocity[z, x])
             times[row, column] = block / fastest
     return times
 
 
 @njit(cache=True, nogil=True)
-def _tile_times(crossing: Floats, origins: Integers, tiles: int) -> Floats:
+def _tile_times(crossing: Floats, origins: Integers, tiles: int, ghosts: int) -> Floats:
     """The least travel time between each tile and any of the (row, column) cells."""
     rows, columns = crossing.shape
     times = np.full((rows, columns), np.inf, np.float32)
@@ -86,7 +95,7 @@ def _tile_times(crossing: Floats, origins: Integers, tiles: int) -> Floats:
     for row in range(rows):
         for column in range(columns):
             for edge in (BAND * column, BAND * column + BAND - 1):
-                tile = min((edge + GHOSTS) // LANES, tiles - 1)
+                tile = min((edge + ghosts) // LANES, tiles - 1)
                 least[row, tile] = min(least[row, tile], times[row, column])
     return least
 

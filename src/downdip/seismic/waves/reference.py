@@ -5,40 +5,67 @@ from numba import njit
 from numpy.typing import NDArray
 
 from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
+from downdip.seismic.waves.points import Points
 from downdip.seismic.waves.scheme import Grid
 
 Doubles = NDArray[np.float64]
+
+# The second derivative's weights, from the centre outwards.
+_WEIGHTS = {4: (-5 / 2, 4 / 3, -1 / 12), 8: (-205 / 72, 8 / 5, -1 / 5, 8 / 315, -1 / 560)}
 
 
 def plain_forward(speeds: NDArray[np.floating], acquisition: Acquisition = OPENFWI) -> Doubles:
     """The (sources, samples, receivers) recordings of one (rows, columns) map."""
     grid = Grid(acquisition)
     bordered = speeds.astype(np.float64)[np.ix_(grid.map_rows, grid.map_columns)]
-    courant = bordered * acquisition.time_step / acquisition.spacing
+    weight = (bordered * acquisition.time_step / acquisition.spacing) ** 2
     row_ramp, column_ramp = grid.ramps
     ramp = np.where(grid.inside, row_ramp[:, None], column_ramp)
-    weight, keep = courant**2, 1 - grid.edge_damping(bordered.min()) * ramp
+    keep = 1 - grid.edge_damping(bordered.min()) * ramp
+    dz, gain_z, half_dz, half_gain_z = np.array(grid.layers[0], float)[..., None]
+    dx, gain_x, half_dx, half_gain_x = np.array(grid.layers[1], float)
+    weights, surface = _WEIGHTS[acquisition.order], grid.corner[0]
     shots = np.empty(acquisition.shots_shape)
-    for shot, (row, column) in zip(shots, grid.sources, strict=True):
-        pulse = (bordered[row, column] * acquisition.time_step) ** 2 * acquisition.wavelet
-        before, now = np.zeros((2, *grid.shape))
+    for index, shot in enumerate(shots):
+        source = Points.of(acquisition.sources[index : index + 1], grid)
+        receivers = Points.of(acquisition.receivers_of(index), grid)
+        at_source = tuple(source.cells.T)
+        pulse = source.spread(acquisition.wavelet[:, None]) * grid.gain(source.cells)
+        pulse *= (bordered[at_source] * acquisition.time_step) ** 2
+        before, now, flux_x, flux_z, memory = np.zeros((5, *grid.shape))
         for step in range(acquisition.samples):
-            before, now = now, _step(np.pad(now, 2, mode="wrap"), before, weight, keep)
+            down, across = _curvatures(np.pad(now, len(weights) - 1, mode="wrap"), weights)
+            if grid.pml:
+                flux_x = half_gain_x * (flux_x - half_dx * (np.roll(now, -1, 1) - now))
+                flux_z = half_gain_z * (flux_z - half_dz * (np.roll(now, -1, 0) - now))
+                across += flux_x - np.roll(flux_x, 1, 1)
+                down += flux_z - np.roll(flux_z, 1, 0)
+                memory += dz * across + dx * down
+                force = weight * (across + down + memory)
+                change = gain_x * gain_z * (now - before + force - dx * dz * now)
+            else:
+                change = keep * (now - before) + weight * (across + down)
+            before, now = now, now + change
             if step < len(pulse):
-                now[row, column] += pulse[step]
-            shot[step] = now[grid.receivers[:, 0], grid.receivers[:, 1]]
+                now[at_source] += pulse[step]
+            if acquisition.free_surface:
+                now[:surface] = -now[2 * surface : surface : -1]
+            shot[step] = receivers.gather(now[tuple(receivers.cells.T)][None])[0]
     return shots
 
 
 @njit(cache=True, nogil=True)
-def _step(p: Doubles, before: Doubles, weight: Doubles, keep: Doubles) -> Doubles:
-    """The next field. ``p`` is the present one with two wrapped cells on every side."""
-    after = np.empty_like(before)
-    for z in range(after.shape[0]):
-        for x in range(after.shape[1]):
-            centre = p[z + 2, x + 2]
-            near = p[z + 1, x + 2] + p[z + 3, x + 2] + p[z + 2, x + 1] + p[z + 2, x + 3]
-            far = p[z, x + 2] + p[z + 4, x + 2] + p[z + 2, x] + p[z + 2, x + 4]
-            laplacian = 4 / 3 * near - 1 / 12 * far - 5 * centre
-            after[z, x] = centre + keep[z, x] * (centre - before[z, x]) + weight[z, x] * laplacian
-    return after
+def _curvatures(p: Doubles, weights: tuple[float, ...]) -> tuple[Doubles, Doubles]:
+    """Second differences down and across. ``p`` has wrapped cells as far as the weights reach."""
+    reach = len(weights) - 1
+    down = weights[0] * p[reach:-reach, reach:-reach]
+    across = down.copy()
+    for z in range(reach, p.shape[0] - reach):
+        row_down, row_across = down[z - reach], across[z - reach]
+        for away in range(1, reach + 1):
+            above, below = p[z - away, reach:], p[z + away, reach:]
+            left, right, weight = p[z, reach - away :], p[z, reach + away :], weights[away]
+            for x in range(len(row_down)):
+                row_down[x] += weight * (above[x] + below[x])
+                row_across[x] += weight * (left[x] + right[x])
+    return down, across

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from downdip.seismic.waves.points import Points
 from downdip.seismic.waves.reach import Reach
 from downdip.seismic.waves.scheme import TILE, Floats, Grid, Integers, Medium
 
@@ -25,7 +26,6 @@ REST = np.float32(2.0**-40)
 """Fields start at this constant, which the scheme preserves. It swallows the faint values ahead
 of a wave front, which would otherwise be denormal and slow on many processors."""
 
-_BAND_EDGE = 1e-3  # of the wavelet's peak amplitude
 _LONGEST_STRIDE = 8
 _FILTER_DECIBELS = 70
 
@@ -43,12 +43,13 @@ class Clock:
     """The residual's low-pass filter. Steps run on past the record to cover its tail."""
 
     @classmethod
-    def of(cls, grid: Grid, *, adjoint: bool) -> "Clock":
+    def of(cls, grid: Grid, *, adjoint: bool, in_band: bool = False) -> "Clock":
+        """Residuals that are known to be ``in_band``, within the wavelet's, need no filter."""
         survey = grid.acquisition
-        frequencies, amplitude = survey.spectrum
-        top = frequencies[amplitude > _BAND_EDGE].max() * survey.time_step  # cycles per step
-        stride = int(np.clip(0.25 / top, 1, _LONGEST_STRIDE))
-        taps = _low_pass(top, 1 / stride - top) if adjoint and stride > 1 else np.ones(1)
+        top = survey.top_frequency * survey.time_step  # cycles per step
+        stride = int(np.clip((0.45 if in_band else 0.25) / top, 1, _LONGEST_STRIDE))
+        filtered = adjoint and stride > 1 and not in_band
+        taps = _low_pass(top, 1 / stride - top) if filtered else np.ones(1)
         return cls(stride, ceil((survey.samples + len(taps) // 2) / stride), taps)
 
     @property
@@ -58,6 +59,8 @@ class Clock:
     def smooth(self, residual: Floats) -> Floats:
         """Filter a (samples, receivers) residual into one with a row for every step."""
         half = len(self.taps) // 2
+        if not half:
+            return np.pad(residual, ((0, self.steps - len(residual)), (0, 0)))
         length = fft.next_fast_len(self.steps + half, real=True)
         response = fft.rfft(self.taps, length).astype(np.complex64)
         spectrum = fft.rfft(residual, length, axis=0) * response[:, None]
@@ -81,7 +84,7 @@ class Drive:
 
     @classmethod
     def of(cls, traces: NDArray[np.floating]) -> "Drive":
-        scale = float(np.abs(traces).max()) or 1.0
+        scale = float(max(traces.max(), -traces.min())) or 1.0
         return cls(np.ascontiguousarray(traces / scale, dtype=np.float32), scale)
 
 
@@ -91,7 +94,8 @@ class Shot:
 
     reach: Reach
     clock: Clock
-    index: int
+    source: Points
+    receivers: Points
 
     @property
     def medium(self) -> Medium:
@@ -101,13 +105,10 @@ class Shot:
     def grid(self) -> Grid:
         return self.medium.grid
 
-    @property
-    def source(self) -> Integers:
-        return self.grid.sources[self.index : self.index + 1]
-
     @cached_property
     def spans(self) -> NDArray[np.int32]:
-        return self.reach.spans(self.index, self.clock.sweeps, self.clock.stride)
+        ends = self.source.cells, self.receivers.cells
+        return self.reach.spans(*ends, self.clock.sweeps, self.clock.stride)
 
     @cached_property
     def history_starts(self) -> Integers:
@@ -120,33 +121,46 @@ class Shot:
         survey = self.grid.acquisition
         pulse = np.zeros((self.clock.steps, 1))
         pulse[: len(survey.wavelet), 0] = survey.wavelet[: len(pulse)]
-        return Drive.of(pulse * (self.medium.at(self.source) * survey.time_step) ** 2)
+        cells = self.source.cells
+        strength = (self.medium.velocity[self.grid.on_map(cells)] * survey.time_step) ** 2
+        return Drive.of(self.source.spread(pulse) * (strength * self.grid.gain(cells)))
 
     def recording(self, recorded: Floats) -> Floats:
         """The (samples, receivers) recording, from what a kernel recorded."""
-        return recorded[: self.grid.acquisition.samples] * np.float32(self.drive.scale)
+        traces = self.receivers.gather(recorded[: self.grid.acquisition.samples])
+        return traces * np.float32(self.drive.scale)
 
     def adjoint_drive(self, residual: Floats) -> Drive:
-        """What the receivers inject, last step first."""
-        weights = self.medium.weights[tuple((self.grid.receivers - self.grid.border).T)]
-        return Drive.of(self.clock.smooth(residual)[::-1] * weights)
+        """What the receivers' cells inject, last step first."""
+        cells = self.receivers.cells
+        weights = self.medium.weights[self.grid.on_map(cells)] * self.grid.gain(cells)
+        return Drive.of(self.receivers.spread(self.clock.smooth(residual))[::-1] * weights)
 
     def gradient(self, images: Floats, at_source: Floats, adjoint: Drive) -> NDArray[np.float64]:
-        """The derivative by each speed, from two correlations and the adjoint's source trace.
+        """The derivative by each velocity, from correlations and the adjoint's source traces.
 
-        ``images`` sum, once a sweep, the forward field's change in a step times the adjoint's
-        change, and times the adjoint's value before that change.
+        ``images`` are summed once a sweep. With a PML there is one: the force on the forward field
+        times the adjoint. Otherwise there are two: the forward field's change in a step times the
+        adjoint's change, and times the adjoint's value before that change.
         """
-        medium, grid = self.medium, self.grid
+        medium, grid, cells = self.medium, self.grid, self.source.cells
+        on_map, added = grid.on_map(cells), self.drive.traces
         # Derivatives by logarithms. The adjoint field is the multiplier times the cell's weight.
-        by_damping = -self.clock.stride * grid.fold(medium.damping * images[1]) / medium.weights
-        by_weight = self.clock.stride * grid.fold(images[0]) / medium.weights - by_damping
-        # The saved change leaves out what the source added.
-        rise = np.diff(at_source, axis=0, prepend=0)[::-1]
-        cell = tuple(self.source[0] - grid.border)
-        by_weight[cell] += (rise * self.drive.traces).sum() / medium.weights[cell]
-        by_speed = 2 * by_weight
+        # What was saved leaves out what the source added, which is correlated here.
+        by_weight = self.clock.stride * grid.fold(images[0]) / medium.weights
+        by_damping = np.zeros_like(by_weight)
+        if grid.pml:
+            at_cells = (at_source[::-1] * added).sum(axis=0) / grid.gain(cells)
+        else:
+            rise = np.diff(at_source, axis=0, prepend=0)[::-1]
+            at_cells = (rise * added).sum(axis=0)
+            by_damping = -self.clock.stride * grid.fold(medium.damping * images[1]) / medium.weights
+            damped = medium.damping[tuple(cells.T)] * ((at_source[::-1] - rise) * added).sum(axis=0)
+            np.subtract.at(by_damping, on_map, damped / medium.weights[on_map])
+            by_weight -= by_damping
+        np.add.at(by_weight, on_map, at_cells / medium.weights[on_map])
+        by_velocity = 2 * by_weight
         if medium.damping_follows_slowest:
-            slowest = medium.speeds == medium.speeds.min()
-            by_speed[slowest] += by_damping.sum() / slowest.sum()
-        return by_speed * (self.drive.scale * adjoint.scale) / medium.speeds
+            slowest = medium.velocity == medium.velocity.min()
+            by_velocity[slowest] += by_damping.sum() / slowest.sum()
+        return by_velocity * (self.drive.scale * adjoint.scale) / medium.velocity

@@ -41,16 +41,21 @@ class GpuCheck:
 def check_gpu(*, count: int = 500, jobs: int | None = None) -> GpuCheck:
     """Compare the GPU with the CPU on the ten families and a large map, then time ``count`` maps.
 
-    With NUMBA_ENABLE_CUDASIM=1 in the environment, a tiny map is compared and nothing is timed.
+    With NUMBA_ENABLE_CUDASIM=1 in the environment, tiny maps are compared and nothing is timed.
     """
     require_count("count", count, least=1)
     gpu.require_gpu()
     if gpu.SIMULATED:
-        return GpuCheck("numba's CUDA simulator", *differences(*tiny_case(), jobs), None, None)
+        worst = np.max(
+            [differences(*case, jobs) for case in (tiny_case(), tiny_pml_case())], axis=0
+        )
+        return GpuCheck("numba's CUDA simulator", float(worst[0]), float(worst[1]), None, None)
     mix = np.concatenate([random_maps(family, 1) for family in FAMILIES])
     # This one takes several blocks a shot, and checkpoints.
     large = replace(OPENFWI, shape=(350, 700), samples=1500), np.tile(mix[7:8], (5, 10))
-    worst = np.max([differences(OPENFWI, mix, jobs), differences(*large, jobs)], axis=0)
+    marine = replace(large[0], boundary="pml", order=8, free_surface=True), large[1]
+    cases = (OPENFWI, mix), (replace(OPENFWI, boundary="pml"), mix), large, marine
+    worst = np.max([differences(*case, jobs) for case in cases], axis=0)
     maps = np.resize(mix, (count, *mix.shape[1:]))
     observed = np.broadcast_to(np.float32(0), (count, *OPENFWI.shots_shape))
     name = cuda.get_current_device().name
@@ -77,6 +82,14 @@ def tiny_case() -> tuple[Acquisition, NDArray]:
         boundary_speed=2000.0,
     )
     return survey, np.random.default_rng(0).uniform(3000, 5000, survey.shape)
+
+
+def tiny_pml_case() -> tuple[Acquisition, NDArray]:
+    """The same at eighth order, with a PML, a free surface and points between nodes."""
+    survey, velocity = tiny_case()
+    changes = {"sources": [(3, 12)], "receivers": [(36, 27)], "wavelet": survey.wavelet[24:]}
+    scheme = {"boundary": "pml", "order": 8, "free_surface": True, "samples": 8}
+    return replace(survey, **changes | scheme), velocity  # type: ignore[arg-type]
 
 
 def differences(survey: Acquisition, maps: NDArray, jobs: int | None) -> tuple[float, float]:

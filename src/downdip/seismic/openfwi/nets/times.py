@@ -32,7 +32,7 @@ def coarsen(shots: NDArray) -> Floats:
 
 @cache
 def _decimation() -> Floats:
-    lags = np.arange(OPENFWI.samples - OPENFWI.ignored_samples) - EVERY * np.arange(ROWS)[:, None]
+    lags = np.arange(OPENFWI.used_samples) - EVERY * np.arange(ROWS)[:, None]
     window = np.cos(np.pi / 2 * lags / _FILTER_SAMPLES) ** 2 * (np.abs(lags) < _FILTER_SAMPLES)
     return (np.sinc(lags / EVERY) * window / EVERY).astype(np.float32)
 
