@@ -21,13 +21,13 @@ def polynomial_misfit(values, degree):
 
 def statistics(wells):
     """Yield (name, simulated, published) rows."""
-    drift, surface, heel_dip, residual, correlation, missing = [], [], [], [], [], []
+    drift, surface, dip_at_tie, residual, correlation, missing = [], [], [], [], [], []
     for each in wells:
         well, heel = each.well, each.well.heel_rows
         drift.append(each.tvt[heel:] - each.tvt[heel - 1])
         elevation = each.tvt + well.z
         surface.append(elevation[heel:] - elevation[heel - 1])
-        heel_dip.append((elevation[heel - 1] - elevation[heel - 101]) / 100)
+        dip_at_tie.append((elevation[heel - 1] - elevation[heel - 101]) / 100)
         gr, expected = well.gr[heel:], well.typewell.gr_at(each.tvt[heel:])
         seen = np.isfinite(gr)
         residual.append((gr - expected)[seen])
@@ -47,7 +47,7 @@ def statistics(wells):
     yield "Best line to the surface", rms([polynomial_misfit(u, 1) for u in surface]), 5.96
     extended = [
         u[500:1000] - dip * np.arange(len(u))[500:1000]
-        for u, dip in zip(surface, heel_dip, strict=True)
+        for u, dip in zip(surface, dip_at_tie, strict=True)
     ]
     yield "Extend the heel's dip, 500-1000 ft on", rms(extended), 10.37
     yield "Dip (x 100)", 100 * rms([np.diff(u[::50]) / 50 for u in surface]), 3.74

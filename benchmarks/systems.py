@@ -24,7 +24,7 @@ from downdip.wells.method import FitOptions
 from downdip.wells.offsets.identity.copies import copy_groups
 from downdip.wells.offsets.index import Offsets
 from downdip.wells.published import parts
-from downdip.wells.published.fitting import first_lessons, fit_system, run_tracks, teach
+from downdip.wells.published.fitting import first_examples, fit_step, fit_system, run_tracks
 from downdip.wells.published.neighbours import Neighbours
 from downdip.wells.published.system import FittedSystem
 from downdip.wells.scoring.paired import compare
@@ -96,21 +96,21 @@ def folds(wells, name, _):
 def corrections(wells, method, offsets):
     tracks = [run_tracks(SYSTEMS["bounded-stack"], each.well) for each in wells]
     neighbours = Neighbours(wells if offsets else [])
-    lessons = first_lessons(wells, tracks, neighbours, start=partial(run_method, method, offsets))
+    examples = first_examples(wells, tracks, neighbours, start=partial(run_method, method, offsets))
 
-    def scored(lessons):
+    def scored(examples):
         return [
-            score_well(*pair) for pair in zip(wells, (e.estimate for e in lessons), strict=True)
+            score_well(*pair) for pair in zip(wells, (e.estimate for e in examples), strict=True)
         ]
 
-    before = scored(lessons)
+    before = scored(examples)
     print(f"{method}: {summary(before)}")
     steps = {step: None for system in SYSTEMS.values() for step in system.steps}
     for step in steps:
         if not isinstance(step, parts.Selector | parts.Anchor | parts.Bands):
             step = parts.PathBlend() if isinstance(step, parts.PathBlend) else step
             name = f"{step.name} {getattr(step, 'degree', '')}".strip()
-            print_step(name, before, scored(teach(step, lessons, OPTIONS)[1]))
+            print_step(name, before, scored(fit_step(step, examples, OPTIONS)[1]))
 
 
 def main():

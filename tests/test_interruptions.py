@@ -48,6 +48,14 @@ def inputs(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A shell makes its background jobs ignore SIGINT, and their children inherit that."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
 @pytest.fixture
 def run(inputs, tmp_path, monkeypatch):
     monkeypatch.chdir(inputs)

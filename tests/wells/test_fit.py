@@ -172,9 +172,9 @@ def test_a_foreign_card_is_refused_before_any_work(folder, learner, tmp_path):
     [
         ({"method": "grid"}, "takes 8 distinct wellbores, and there are 4"),
         ({"method": "flat"}, "flat has nothing to fit"),
-        ({"effort": 0}, "--effort is 0"),
-        ({"effort": float("nan")}, "--effort is nan"),
-        ({"seed": -1}, "--seed is -1"),
+        ({"effort": 0}, "`effort` is 0"),
+        ({"effort": float("nan")}, "`effort` is nan"),
+        ({"seed": -1}, "`seed` is -1"),
     ],
 )
 def test_refusals_name_the_cause(folder, tmp_path, options, message):

@@ -107,7 +107,7 @@ def test_no_output_replaces_an_offset_well(field, tmp_path):
 
 
 def test_a_dead_worker_process_is_explained():
-    with pytest.raises(InputError, match="fewer --jobs"):
+    with pytest.raises(InputError, match="fewer `jobs`"):
         list(run_tasks(os._exit, [1, 1], total=2, jobs=2))
 
 

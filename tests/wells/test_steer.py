@@ -209,7 +209,7 @@ def test_a_wrong_typewell_exits_2_and_asks_for_a_tie(files, tmp_path):
 
 
 def test_tops_need_their_typewell(files, tmp_path):
-    with pytest.raises(InputError, match="--typewell"):
+    with pytest.raises(InputError, match="`typewell`"):
         steer(files[0], files[1], None, tmp_path, tops=files[3])
 
 

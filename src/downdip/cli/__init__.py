@@ -1,6 +1,6 @@
 """The ``downdip`` command. Each subcommand parses, calls one API function and prints.
 
-Subcommands import the API inside their bodies, so that ``--help`` loads nothing heavy.
+The API loads on first use, so that ``--help`` loads nothing heavy.
 """
 
 from typing import Any

@@ -61,6 +61,26 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
+@contextmanager
+def announcing_compilation() -> Iterator[None]:
+    """Explain the wait, once, if numba has to compile a kernel that is not in its cache."""
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        told = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.told:
+                click.echo("Compiling for this machine. Later runs start at once.", err=True)
+            self.told = True
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield
+
+
 def echo_remarks(notes: Sequence[str], failures: Sequence["Failure"], *, rest: str) -> None:
     """Print the first notes, where the ``rest`` of them are, and every failure."""
     for note in notes[:_NOTES_SHOWN]:

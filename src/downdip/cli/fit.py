@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import downdip
 from downdip.cli.console import (
     INPUT_FOLDER,
     OUTPUT_FOLDER,
@@ -29,10 +30,8 @@ seed_option = click.option("--seed", type=int, default=0, help="Seeds the folds 
 @jobs_option
 def fit(wells: Path, out: Path, **options: Any) -> None:
     """Fit a method to a folder of interpreted WELLS. Run it again to resume."""
-    from downdip.wells.workflows import fit as fitting
-
     with progress_bar("Fitting") as progress:
-        result = fitting.fit(wells, out, progress=progress, **options)
+        result = downdip.fit(wells, out, progress=progress, **options)
     echo_remarks(result.notes, result.failures, rest="are not shown")
     click.echo(result.verdict)
     outcome = "fit kept" if result.kept else "fit not kept"

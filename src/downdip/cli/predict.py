@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import downdip
 from downdip.cli.console import (
     INPUT_FOLDER,
     OUTPUT_FILE,
@@ -18,7 +19,7 @@ from downdip.cli.console import (
 )
 
 if TYPE_CHECKING:
-    from downdip.wells.workflows.fields.tasks import Transferred
+    from downdip.wells.workflows.fields.answers import Transferred
 
 _TRANSFERS_NAMED = 5
 
@@ -46,10 +47,8 @@ def predict(**options: Any) -> None:
 
     An interrupted run resumes when the same command is given again.
     """
-    from downdip.wells.workflows import predict as prediction
-
     with progress_bar("Predicting") as progress:
-        result = prediction.predict(**options, progress=progress)
+        result = downdip.predict(**options, progress=progress)
     if result.resumed:
         click.echo(f"Resumed: {result.resumed:,} wells were already answered.", err=True)
     echo_remarks(result.notes, result.failures, rest="are in the audit")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import downdip
 from downdip.cli.console import (
     INPUT_FOLDER,
     OUTPUT_FOLDER,
@@ -31,10 +32,8 @@ from downdip.cli.console import (
 @scheduler_option
 def simulate(out: Path, **options: Any) -> None:
     """Write a field of simulated wells with exact truth. Run it again to resume."""
-    from downdip.wells.simulation import dataset
-
     with progress_bar("Simulating") as progress:
-        result = dataset.simulate(out, progress=progress, **options)
+        result = downdip.simulate(out, progress=progress, **options)
     click.echo(f"Wrote {result.written:,} simulated wells to {result.out}")
     if kept := result.wells - result.written:
         click.echo(f"Kept {kept:,} from an earlier run.")

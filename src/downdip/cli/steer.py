@@ -5,10 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from downdip.cli.console import INPUT_FILE, OUTPUT_FOLDER, UNIT, model_option, offsets_option
+import downdip
+from downdip.cli.console import (
+    INPUT_FILE,
+    OUTPUT_FOLDER,
+    UNIT,
+    announcing_compilation,
+    model_option,
+    offsets_option,
+)
 
 if TYPE_CHECKING:
-    from downdip.wells.workflows.steer import SteerResult
+    from downdip.wells.workflows.steer_result import SteerResult
 
 
 @click.command()
@@ -45,9 +53,8 @@ if TYPE_CHECKING:
 )
 def steer(**options: Any) -> None:
     """Interpret one well and write its report."""
-    from downdip.wells.workflows import steer as steering
-
-    _announce(steering.steer(**options))
+    with announcing_compilation():
+        _announce(downdip.steer(**options), options["out"])
 
 
 @click.command()
@@ -60,15 +67,14 @@ def steer(**options: Any) -> None:
 )
 def demo(out: Path) -> None:
     """Simulate a well, steer it and write its report."""
-    from downdip.wells.workflows import demo as demonstration
+    with announcing_compilation():
+        _announce(downdip.demo(out), out)
 
-    _announce(demonstration.demo(out))
 
-
-def _announce(result: "SteerResult") -> None:
+def _announce(result: "SteerResult", out: Path) -> None:
     for note in result.summary.notes:
         click.echo(f"Note: {note}", err=True)
     for warning in result.summary.warnings:
         click.echo(f"Warning: {warning.message}", err=True)
     click.echo(result.summary.headline)
-    click.echo(f"Report: {result.out / 'report.html'}")
+    click.echo(f"Report: {out / 'report.html'}")

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from downdip.cli.console import INPUT_FOLDER, SOME_FAILED
+import downdip
+from downdip.cli.console import INPUT_FOLDER, SOME_FAILED, announcing_compilation
 from downdip.cli.steer import steer
 from downdip.runtime.errors import InputError
 
@@ -42,13 +43,12 @@ def watch(context: click.Context, **options: Any) -> None:
     A file in DIR with "typewell" in its name serves as --typewell, a table of tops as --tops, and
     controls.toml as --controls.
     """
-    from downdip.wells.workflows import watch as watching
-
     if not options["once"]:
         click.echo(f"Watching {options['folder']}. Press Ctrl+C to stop.", err=True)
     told: set[str] = set()
     try:
-        result = watching.watch(listener=lambda news: _announce(news, told), **options)
+        with announcing_compilation():
+            result = downdip.watch(listener=lambda news: _announce(news, told), **options)
     except KeyboardInterrupt:
         if options["once"]:
             raise

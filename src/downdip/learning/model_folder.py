@@ -66,7 +66,7 @@ def refuse_foreign(folder: PathLike) -> None:
         try:
             _read_card(Path(folder))
         except InputError as error:
-            raise InputError(f"{error} It was not replaced: choose another --out.") from None
+            raise InputError(f"{error} It was not replaced: choose another `out`.") from None
 
 
 def load_model(folder: PathLike) -> Model:

@@ -140,7 +140,7 @@ def open_journal(path: PathLike, settings: object) -> Iterator[Journal]:
         remedy = (
             "Earlier results are whole. Free some space, and run the command again."
             if getattr(error, "sqlite_errorcode", None) in _NO_ROOM
-            else "If another run is writing to the same place, choose another --out. "
+            else "If another run is writing to the same place, choose another `out`. "
             "Otherwise delete the file."
         )
         raise InputError(

@@ -57,7 +57,7 @@ def count_jobs(jobs: int | None) -> int:
     from loky import cpu_count
 
     if jobs is not None and jobs < 1:
-        raise InputError(f"--jobs is {jobs}. Give 1 or more.")
+        raise InputError(f"`jobs` is {jobs}. Give 1 or more.")
     return jobs or cpu_count()
 
 
@@ -88,8 +88,7 @@ def _local_cores(function: Callable[[Any], Any], jobs: int) -> Iterator[tuple[_S
         yield (lambda task: pool.submit(_call_installed, task)), jobs
     except BrokenProcessPool as error:
         raise InputError(
-            "A worker process died, most likely for lack of memory. "
-            "Run the same command again with fewer --jobs."
+            "A worker process died, most likely for lack of memory. Run it again with fewer `jobs`."
         ) from error
     finally:
         pool.shutdown(kill_workers=True)
@@ -109,7 +108,7 @@ def _call_installed(task: Any) -> Any:
 def _cluster(
     function: Callable[[Any], Any], address: str
 ) -> AbstractContextManager[tuple[_Submit, int]]:
-    require_extra("cluster", "--scheduler", "distributed")
+    require_extra("cluster", "`scheduler`", "distributed")
     from downdip.runtime.cluster import cluster_pool
 
     return cluster_pool(function, address)

@@ -47,7 +47,7 @@ class Control:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class WellPlan:
     """Where the hole was meant to go. It is drawn, and is not evidence."""
 
     md: Floats
@@ -73,7 +73,7 @@ class Interpretation:
     true_tvt: Floats | None = None
     notes: tuple[str, ...] = ()
     controls: tuple[Control, ...] = ()
-    plan: Plan | None = None
+    plan: WellPlan | None = None
     measured_gr: Floats | None = None
     outlook: Outlook | None = None
     missing: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """A well with a heel and a toe, and all else that a method may use on it."""
+    """A well with known and unknown TVT, and all else that a method may use on it."""
 
     well: Well
     model: Model | None = None

@@ -33,12 +33,12 @@ class Rig:
     def __post_init__(self) -> None:
         if not 0 <= self.bit_offset <= LONGEST_BIT_OFFSET:
             raise InputError(
-                "--bit-offset is the distance from the GR sensor to the bit. Give one from 0 to "
+                "`bit_offset` is the distance from the GR sensor to the bit. Give one from 0 to "
                 f"{LONGEST_BIT_OFFSET:,.0f} ft ({from_feet(LONGEST_BIT_OFFSET, 'm'):.0f} m)."
             )
         if not 0 < self.dogleg <= SHARPEST_DOGLEG:
             raise InputError(
-                f"--dogleg must be above 0 and at most {SHARPEST_DOGLEG:g} degrees per 100 ft "
+                f"`dogleg` must be above 0 and at most {SHARPEST_DOGLEG:g} degrees per 100 ft "
                 "(or per 30 m)."
             )
         inclination = self.bit_inclination
@@ -47,7 +47,7 @@ class Rig:
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class ProjectedHole:
     """One way to drill on: turn to ``inclination`` (degrees) over the next stand, and hold it.
 
     The arrays follow ``Outlook.md``, and ``descent`` is the TVD gained since the last sample.
@@ -77,5 +77,5 @@ class Outlook:
     bit: int
     dip: float
     rig: Rig
-    held: Projection
-    advised: Projection | None
+    held: ProjectedHole
+    advised: ProjectedHole | None

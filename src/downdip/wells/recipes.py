@@ -133,15 +133,15 @@ def check_model(method: str, model: Model | None, *, while_drilling: bool = Fals
     """Refuse an unknown method, a model that was fitted for another, or the lack of one."""
     recipe = find_recipe(method)
     if while_drilling and method not in _STEERING_METHODS:
-        raise InputError(f"{method} needs the whole well. With --while-drilling, use auto or grid.")
+        raise InputError(f"{method} needs the whole well. With `while_drilling`, use auto or grid.")
     remedy = f"`downdip fit WELLS --method {method} --out MODEL` makes one."
     if model is None and recipe.needs_model:
-        raise InputError(f"{method} needs a fitted model, given with --model. {remedy}")
+        raise InputError(f"{method} needs a fitted model, given with `model`. {remedy}")
     if model is not None and model.recipe != method:
         other = f", or {remedy}" if recipe.fit else "."
         raise InputError(
             f"The model was fitted for {model.recipe}, not {method}. "
-            f"Use it with --method {model.recipe}{other}"
+            f"Use it with `method='{model.recipe}'`{other}"
         )
 
 
@@ -154,7 +154,7 @@ def estimate(
     constrain: "Constraint | None" = None,
     while_drilling: bool = False,
 ) -> Estimate:
-    """Find TVT on every row of a well that has a heel.
+    """Find TVT on every row of a well whose first rows have a known TVT.
 
     ``while_drilling`` gives each row what was known at the end of its own stand.
     """

@@ -145,7 +145,7 @@ def test_calls_that_cannot_work_are_refused(rig, tmp_path):
     folder, out = rig[0], tmp_path / "out"
     with pytest.raises(InputError, match="among the files"):
         watch(folder, folder, once=True)
-    with pytest.raises(InputError, match="--dogleg"):
+    with pytest.raises(InputError, match="`dogleg`"):
         watch(folder, out, dogleg=-1)
     with pytest.raises(InputError, match="not a folder"):
         watch(tmp_path / "nowhere", out)

@@ -94,7 +94,7 @@ def test_a_folder_of_other_wells_is_left_alone(tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
     before = contents(tmp_path)
-    with pytest.raises(InputError, match="Choose another --out"):
+    with pytest.raises(InputError, match="Choose another `out`"):
         simulate(tmp_path, **SETTINGS)
     assert contents(tmp_path) == before
 

@@ -50,16 +50,16 @@ def check_sound():
 @pytest.fixture(scope="session")
 def awkward(wells):
     """Wells at the edges of what a method must take, by name."""
-    from downdip.wells.published.trackers.tracks import well_rows
+    from downdip.wells.model.geometry import take_rows
 
     truth = wells[-1]
     well, row = truth.well, np.arange(len(truth.tvt))
     pins = (row < well.heel_rows) | np.isin(row, [20, well.heel_rows + 40, len(row) - 1000])
     return {
         "no GR": replace(well, gr=well.gr * np.nan),
-        "one toe row": well_rows(well, slice(well.heel_rows + 1)),
-        "one heel row": well_rows(well, slice(well.heel_rows - 1, None)),
-        "coarse rows": well_rows(well, slice(None, None, 300)),
+        "one toe row": take_rows(well, slice(well.heel_rows + 1)),
+        "one heel row": take_rows(well, slice(well.heel_rows - 1, None)),
+        "coarse rows": take_rows(well, slice(None, None, 300)),
         "pins": replace(well, known_tvt=np.where(pins & (row != 1200), truth.tvt, np.nan)),
         "off the typewell": replace(well, known_tvt=well.known_tvt + 5000),
         "far away": replace(well, x=well.x + 1e6),

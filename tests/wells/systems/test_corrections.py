@@ -9,11 +9,11 @@ from downdip.wells.model.estimate import Estimate
 from downdip.wells.model.well import InterpretedWell
 from downdip.wells.published import parts
 from downdip.wells.published.corrections.case import Case
-from downdip.wells.published.corrections.datum import calibrate_on_heel
+from downdip.wells.published.corrections.datum import calibrate_gr
 from downdip.wells.published.corrections.nearby import contact_trace
 from downdip.wells.published.corrections.projection import robust_polynomial
-from downdip.wells.published.corrections.step import FOLDS, Lesson, unpack
-from downdip.wells.published.fitting import teach
+from downdip.wells.published.corrections.step import FOLDS, Example, unpack
+from downdip.wells.published.fitting import fit_step
 from downdip.wells.published.neighbours import Neighbours, pack_wells, unpack_wells
 from downdip.wells.published.trackers.tracks import POINTS, Tracks
 
@@ -63,7 +63,7 @@ def test_a_shift_moves_all_of_an_estimate_but_no_known_row(awkward, check_sound)
 
 def test_the_datum_scan_sees_through_a_tool_gain(clean):
     well = replace(clean.well, gr=1.4 * clean.well.gr - 12)
-    heel = calibrate_on_heel(well)
+    heel = calibrate_gr(well)
     assert (heel.gain, heel.offset) == pytest.approx((1.4, -12))
     case = Case.of(well)
     (shift,) = parts.DatumScan().proposals(case, case.stations.path(clean.tvt) + 6)
@@ -122,11 +122,11 @@ def test_a_member_never_learns_from_its_own_fold(clean):
     truth, estimate = tracks.stations.path(clean.tvt), sure(clean.tvt + 5)
 
     def doses(first_fold_truth):
-        lessons = [
-            Lesson(Case(tracks, member=fold), estimate, truth if fold else first_fold_truth)
+        examples = [
+            Example(Case(tracks, member=fold), estimate, truth if fold else first_fold_truth)
             for fold in list(range(FOLDS)) * 10
         ]
-        return unpack(teach(parts.DatumScan(), lessons, FitOptions())[0].learned["weights.npy"])
+        return unpack(fit_step(parts.DatumScan(), examples, FitOptions())[0].learned["weights.npy"])
 
     honest, spoiled = doses(truth), doses(truth + 10)
     assert honest[0] == spoiled[0] > 0.7
@@ -136,11 +136,11 @@ def test_a_member_never_learns_from_its_own_fold(clean):
 def test_bands_cover_four_errors_in_five(clean):
     tracks, rng = Tracks(clean.well, seeds=8), np.random.default_rng(0)
     truth = tracks.stations.path(clean.tvt)
-    lessons = [
-        Lesson(Case(tracks, member=n % FOLDS), sure(clean.tvt), truth + walk)
+    examples = [
+        Example(Case(tracks, member=n % FOLDS), sure(clean.tvt), truth + walk)
         for n, walk in enumerate(rng.normal(0, 0.5, (120, POINTS)).cumsum(axis=1))
     ]
-    found = teach(parts.Bands(), lessons, FitOptions())[1]
+    found = fit_step(parts.Bands(), examples, FitOptions())[1]
     half_bands = np.array([e.case.stations.path(e.estimate.p90) - e.path for e in found])
     assert np.mean(np.abs([e.error for e in found]) <= half_bands) == pytest.approx(0.8, abs=0.04)
     assert half_bands[:, -1].mean() > 2 * half_bands[:, 10].mean()

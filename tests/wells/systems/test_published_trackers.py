@@ -6,6 +6,7 @@ import pytest
 
 from downdip.runtime.errors import InputError
 from downdip.wells import recipes
+from downdip.wells.model.geometry import take_rows
 from downdip.wells.model.well import Typewell
 from downdip.wells.published.trackers import selector
 from downdip.wells.published.trackers.beam_kernels import search
@@ -14,7 +15,6 @@ from downdip.wells.published.trackers.particle import (
     run_particles,
     track_particle,
 )
-from downdip.wells.published.trackers.tracks import well_rows
 
 QUICK = ParticleSettings(seeds=16, gr_noise=30.0)
 
@@ -59,7 +59,7 @@ def test_the_filter_is_repeatable_and_blind_to_datums(clean):
 
 
 def test_rows_at_another_step_give_the_same_path(clean):
-    coarse = well_rows(clean.well, slice(None, None, 3))
+    coarse = take_rows(clean.well, slice(None, None, 3))
     whole = track_particle(clean.well, QUICK).tvt
     np.testing.assert_allclose(track_particle(coarse, QUICK).tvt, whole[::3], atol=0.4)
 

@@ -17,7 +17,7 @@ from downdip.wells.model.geometry import take_rows
 from downdip.wells.offsets.index import Offsets
 from downdip.wells.published import fitting, parts
 from downdip.wells.published.corrections.case import Case
-from downdip.wells.published.corrections.step import Lesson
+from downdip.wells.published.corrections.step import Example
 from downdip.wells.published.neighbours import Neighbours
 from downdip.wells.tracking.flat import track_flat
 from downdip.wells.workbench import interpret
@@ -105,10 +105,10 @@ assert not {"torch", "lightgbm", "onnx"} & set(sys.modules)
 
 def test_lessons_of_mixed_lineage_or_in_fold_are_refused(clean):
     case = replace(Case.of(clean.well), member=0, lineage="a")
-    lesson = Lesson(case, track_flat(clean.well), case.stations.path(clean.tvt))
+    example = Example(case, track_flat(clean.well), case.stations.path(clean.tvt))
     for other in (replace(case, lineage="b"), replace(case, member=None)):
         with pytest.raises(InputError, match="one lineage"):
-            fitting.teach(parts.DatumScan(), [lesson, replace(lesson, case=other)], QUICK)
+            fitting.fit_step(parts.DatumScan(), [example, replace(example, case=other)], QUICK)
 
 
 def test_what_is_lacking_is_named_with_its_command(wells, monkeypatch):

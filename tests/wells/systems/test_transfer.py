@@ -9,15 +9,15 @@ from click.testing import CliRunner
 from downdip import InputError, predict
 from downdip.cli import main
 from downdip.wells.io.field import write_well
+from downdip.wells.model.geometry import take_rows
 from downdip.wells.offsets.transfer import Donors, read_donors, with_transfer
-from downdip.wells.published.trackers.tracks import well_rows
 from downdip.wells.tracking.flat import track_flat
 
 
 def test_a_redelivered_well_takes_its_copy(wells, tmp_path):
     for each in wells[:3]:
         write_well(tmp_path, each)
-    well = well_rows(wells[1].well, slice(300, None, 2))
+    well = take_rows(wells[1].well, slice(300, None, 2))
     place = (well.x + 1j * well.y) * np.exp(0.05j) + 70000
     moved = {"md": well.md + 23.4, "z": well.z - 80, "known_tvt": well.known_tvt + 12}
     again = replace(well, name="again", x=place.real, y=place.imag, **moved)
@@ -100,7 +100,7 @@ def test_a_transfer_that_cannot_be_right_is_refused(folders, tmp_path):
     wells, donors = folders
     with pytest.raises(InputError, match="would be overwritten"):
         predict(wells, next(donors.iterdir()), transfer_from=donors)
-    with pytest.raises(InputError, match="--while-drilling"):
+    with pytest.raises(InputError, match="`while_drilling`"):
         predict(wells, tmp_path / "out.csv", transfer_from=donors, while_drilling=True)
     for path in donors.iterdir():
         path.write_text("")

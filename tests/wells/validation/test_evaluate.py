@@ -141,8 +141,8 @@ def test_another_file_is_not_taken_for_a_ledger(wells, write, run, tmp_path):
         ([], {"split": "spatial", "folds": 5}, "Too few wells"),
         ([], {"split": "hard"}, "needs 20 distinct wellbores, and there are 4"),
         ([], {"split": "random"}, "no split 'random'. Choose from wells, spatial"),
-        ([], {"folds": 1}, "--folds is 1"),
-        ([], {"worst": -1}, "--worst is -1"),
+        ([], {"folds": 1}, "`folds` is 1"),
+        ([], {"worst": -1}, "`worst` is -1"),
         (["gird"], {}, "no method 'gird'"),
         (["grid+offset"], {}, r"no \+offset\. Add \+offsets"),
         (["flat+fit"], {}, "nothing to fit"),
@@ -234,7 +234,7 @@ def test_candidates(parrot, given, model, chosen):
 
 
 def test_a_model_that_nothing_would_use_is_refused():
-    with pytest.raises(InputError, match="No method would use --model"):
+    with pytest.raises(InputError, match="No method would use `model`"):
         choose_candidates(["flat"], Model("grid"))
 
 

@@ -10,7 +10,7 @@ from downdip.wells.advice.planning import PLANNED, Approach, best_inclination
 from downdip.wells.interpretation import Target
 from downdip.wells.model.estimate import Estimate, Posterior
 from downdip.wells.model.well import Floats
-from downdip.wells.outlook import AHEAD, Outlook, Projection, Rig
+from downdip.wells.outlook import AHEAD, Outlook, ProjectedHole, Rig
 from downdip.wells.tracking.live.stands import last_inclination
 from downdip.wells.tracking.live.well import LiveWell
 from downdip.wells.tracking.readout import blurred
@@ -28,14 +28,16 @@ class _Beds:
     surface: Posterior
     paths: Floats
 
-    def project(self, approach: Approach, inclination: float, target: Target | None) -> Projection:
+    def project(
+        self, approach: Approach, inclination: float, target: Target | None
+    ) -> ProjectedHole:
         """Turn to ``inclination`` and hold it."""
         surface, bit = self.surface, approach.bit
         z = approach.elevations(approach.turning_to(np.array([inclination])))[0]
         shown = slice(bit + round(AHEAD / STEP) + 1)
         bands = (surface.mean(), surface.quantile(0.1), surface.quantile(0.9))
         tvt, p10, p90 = ((values - z)[shown] for values in bands)
-        path = Projection(inclination, approach.z - z[shown], tvt, p10, p90, None, None)
+        path = ProjectedHole(inclination, approach.z - z[shown], tvt, p10, p90, None, None)
         if target is None:
             return path
         inside = surface.chance_between(target.top + z, target.base + z)[shown][bit:].clip(0, 1)

@@ -22,8 +22,8 @@ class Judge:
     """Weighs controls against the GR of a tied well, whose own pins are set aside."""
 
     def __init__(self, well: Well, settings: GridSettings) -> None:
-        heel = np.arange(len(well.md)) < well.heel_rows
-        self._well = replace(well, known_tvt=np.where(heel, well.known_tvt, np.nan))
+        tied = np.arange(len(well.md)) < well.heel_rows
+        self._well = replace(well, known_tvt=np.where(tied, well.known_tvt, np.nan))
         self._settings, self._reference = settings, build_reference(self._well, settings)
         self._free = self._evidence([])
 

@@ -17,16 +17,16 @@ Pair = tuple[Depth, Depth] | str
 
 
 def parse_tie(pair: Pair, delivery: Delivery) -> tuple[float, float]:
-    """The MD and TVT of a ``--tie``."""
-    md, tvt = _split(pair, "=", "--tie", "MD=TVT, such as 9120=8845.5")
-    return length(md, delivery.header.unit, "--tie"), typewell_depth(tvt, delivery, "--tie")
+    """The MD and TVT of a tie."""
+    md, tvt = _split(pair, "=", "`ties`", "MD=TVT, such as 9120=8845.5")
+    return length(md, delivery.header.unit, "`ties`"), typewell_depth(tvt, delivery, "`ties`")
 
 
 def parse_target(pair: Pair, delivery: Delivery) -> Target:
-    """The zone of a ``--target``."""
-    depths = _split(pair, ":", "--target", "TOP:BASE, such as 8850:8875")
-    top, base = (typewell_depth(depth, delivery, "--target") for depth in depths)
-    option, logged = f"--target {depths[0]}:{depths[1]}", delivery.well.typewell.tvt
+    """The zone of a target."""
+    depths = _split(pair, ":", "`target`", "TOP:BASE, such as 8850:8875")
+    top, base = (typewell_depth(depth, delivery, "`target`") for depth in depths)
+    option, logged = f"`target` {depths[0]}:{depths[1]}", delivery.well.typewell.tvt
     if top >= base:
         raise InputError(f"{option}: the top is not above the base. Give the shallower first.")
     if base < logged[0] or top > logged[-1]:
@@ -51,7 +51,7 @@ def typewell_depth(depth: Depth, delivery: Delivery, where: str) -> float:
         if isinstance(depth, str) and same_name(name, depth):
             return tvt
     if not math.isfinite(feet := _feet(depth, unit)):
-        named = f"name one of {', '.join(tops)}" if tops else "name a top from a --tops file"
+        named = f"name one of {', '.join(tops)}" if tops else "name a top from `tops`"
         raise InputError(
             f"{where}: {depth!r} is neither a depth nor a top. {_number_advice(unit)}, or {named}."
         )

@@ -1,6 +1,7 @@
 """The controls that bring data of their own: tops, other typewells and the plan."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 from downdip.wells.controls.depths import length, same_name, typewell_depth
 from downdip.wells.controls.kinds import Depth, OtherTypewell
-from downdip.wells.interpretation import Plan
+from downdip.wells.interpretation import WellPlan
 from downdip.wells.io.delivery import Delivery, Reference, read_reference
 from downdip.wells.io.depths import Units
 from downdip.wells.io.limits import refuse_past
@@ -46,7 +47,7 @@ def read_other_typewell(item: OtherTypewell, delivery: Delivery, where: str) -> 
     """A typewell, moved onto the main one's depths and GR scale."""
     header, main = delivery.header, delivery.well.typewell
     if header.own_reference:
-        raise InputError(f"{where} has no main typewell to be matched to. Give --typewell.")
+        raise InputError(f"{where} has no main typewell to be matched to. Give `typewell`.")
     try:
         other = read_reference(
             item.file,
@@ -57,7 +58,9 @@ def read_other_typewell(item: OtherTypewell, delivery: Delivery, where: str) -> 
         )
     except InputError as error:
         # The reader's remedies name the main typewell's options, which are keys here.
-        cause = str(error).replace("--typewell-gr-curve", "gr_curve").replace("--typewell-", "")
+        cause = re.sub(r"(?:`typewell_|--typewell-)([\w-]+)`?", r"\1", error.args[0]).replace(
+            "gr-curve", "gr_curve"
+        )
         raise InputError(f"{where}: {cause}") from None
     depth, tvt = (
         length(item.depth, other.unit, where, "a depth"),
@@ -81,7 +84,7 @@ def read_other_typewell(item: OtherTypewell, delivery: Delivery, where: str) -> 
 
 def read_plan(
     plan: PathLike | Sequence[tuple[Depth, Depth]] | None, delivery: Delivery, source: str
-) -> Plan | None:
+) -> WellPlan | None:
     """The planned TVD, from a survey or from points."""
     if plan is None:
         return None
@@ -106,7 +109,7 @@ def read_plan(
             f"{source}: the plan runs from MD {span_text(md, unit)} and the log from "
             f"{span_text(logged, unit)}. Check the plan and its unit."
         )
-    return Plan(md, tvd)
+    return WellPlan(md, tvd)
 
 
 def gr_step(md: Floats, gr: Floats, at: float) -> float:

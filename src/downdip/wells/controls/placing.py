@@ -11,7 +11,7 @@ from downdip.runtime.errors import InputError
 from downdip.wells.controls import kinds, logs
 from downdip.wells.controls.depths import length, typewell_depth
 from downdip.wells.controls.effects import corrected_gr
-from downdip.wells.interpretation import Control, Plan
+from downdip.wells.interpretation import Control, WellPlan
 from downdip.wells.io.delivery import Delivery
 from downdip.wells.io.limits import refuse_past
 from downdip.wells.model.well import LocalTypewell
@@ -31,7 +31,7 @@ class Placed:
 
     delivery: Delivery
     controls: tuple[Control, ...]
-    plan: Plan | None
+    plan: WellPlan | None
 
 
 def place_controls(given: kinds.Controls, delivery: Delivery) -> Placed:

@@ -93,7 +93,7 @@ class Neighbour:
 class Estimate:
     """TVT on every row of a well: the posterior mean and quantiles.
 
-    Where the method gives them: the ``posterior`` beyond the heel, ``alternatives`` (likeliest
+    Where the method gives them: the ``posterior`` beyond the tie, ``alternatives`` (likeliest
     first), the GR that the interpretation predicts, and its ``fit``. ``notes`` are sentences
     that the user should read.
     """

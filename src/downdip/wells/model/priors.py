@@ -10,7 +10,7 @@ from downdip.wells.model.well import Floats
 class SurfacePrior:
     """The surface (TVT + Z) that neighbours predict on each row of the well.
 
-    ``surface`` passes through the well's own last heel row. ``sd`` is its expected error in feet,
+    ``surface`` passes through the well's own last tied row. ``sd`` is its expected error in feet,
     and ``dip_sd`` that of its slope over a few hundred feet. Both grow away from the neighbours.
     """
 

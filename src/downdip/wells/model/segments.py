@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from downdip.wells.model.well import Floats, Well
+from downdip.wells.model.well import Floats
 
 TOLERANCE = 1.0
 """The most by which segments miss the surface, away from faults."""
@@ -20,7 +20,6 @@ FAULT_BLUR = 32.0
 
 _SMALLEST_THROW = 3.0
 _STEP_SLOPE = 0.2  # 11 degrees off the well's usual dip is a step in the beds, not a fold.
-_LEAST_ADVANCE = 1e-6  # Keeps distance increasing where the hole is vertical.
 
 
 @dataclass(frozen=True)
@@ -46,12 +45,6 @@ class Segment:
 def apparent_dip(slope: float) -> float:
     """Degrees from vertical, like inclination: 90 is flat, and less deepens toward the toe."""
     return 90 + float(np.degrees(np.arctan(slope)))
-
-
-def map_distance(well: Well) -> Floats:
-    """Horizontal distance along the hole from its first row."""
-    steps = np.maximum(np.hypot(np.diff(well.x), np.diff(well.y)), _LEAST_ADVANCE)
-    return np.concatenate([[0.0], steps.cumsum()])
 
 
 def mean_dip(segments: Sequence[Segment], *, from_md: float = -np.inf) -> float | None:

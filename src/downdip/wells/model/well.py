@@ -62,8 +62,8 @@ class Well:
 
     The arrays have one value a row. ``md`` increases strictly, at any step. ``gr`` is NaN where
     it is missing. ``known_tvt`` is NaN where TVT is to be found: its leading run of values is the
-    *heel*, and any later value is a pin. ``known_sd`` is the uncertainty of the heel's last TVT.
-    The heel has the probability that its ``rivals`` leave.
+    *tied section*, and any later value is a pin. ``known_sd`` is the uncertainty of the tied
+    section's last TVT. That TVT has the probability that the ``rivals`` leave.
     """
 
     name: str
@@ -80,7 +80,7 @@ class Well:
 
     @property
     def heel_rows(self) -> int:
-        """The number of leading rows whose TVT is known."""
+        """The number of rows in the tied section, which usually ends at the heel."""
         unknown = np.isnan(self.known_tvt)
         return int(unknown.argmax()) if unknown.any() else len(unknown)
 

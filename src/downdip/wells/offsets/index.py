@@ -77,7 +77,7 @@ class Offsets:
     def guide(self, well: Well, *, causal: bool = False) -> Guidance:
         """What the neighbours say about ``well``. Copies of it are left out.
 
-        If ``causal``, the guidance on a row after the heel depends on no later row. The one
+        If ``causal``, the guidance on a row after the tie depends on no later row. The one
         exception guards against a leak: a copy is left out even if only later rows reveal it.
         """
         if not well.heel_rows:

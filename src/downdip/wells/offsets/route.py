@@ -1,4 +1,4 @@
-"""Where a well goes after its heel, as points that can be known without looking ahead."""
+"""Where a well goes after its tie, as points that can be known without looking ahead."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ _HEADING_BASE = 30.0
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """Evenly spaced knots from the last heel row to the well's end or just past it."""
+    """Evenly spaced knots from the last tied row to the well's end or just past it."""
 
     md: Floats
     places: Places

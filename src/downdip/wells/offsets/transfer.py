@@ -17,7 +17,7 @@ from downdip.wells.model.well import InterpretedWell, Well
 from downdip.wells.offsets.identity.copies import CopyFinder
 from downdip.wells.offsets.identity.prints import STEP, BorePrint
 
-HEEL_TOLERANCE = 1.0
+TIE_TOLERANCE = 1.0
 _LEAST_KNOWN_ROWS, _LEAST_SHARED_ROWS = 50, 100
 _SAME_Z, _SAME_PLACE = 1.0, 10.0
 _LINE_UP_POINTS = 64
@@ -39,8 +39,8 @@ class Donors:
 
     def find(self, well: Well) -> tuple[Transfer | None, tuple[str, ...]]:
         """The longest transfer that passes the checks, and a sentence on each copy that did not."""
-        heel = BorePrint.of(well, well.heel_rows)
-        numbers = self._finder.copies_of(heel, touching=range(len(self._wells)))
+        tied = BorePrint.of(well, well.heel_rows)
+        numbers = self._finder.copies_of(tied, touching=range(len(self._wells)))
         tried = [_transfer(well, self._wells[number]) for number in numbers]
         passed = [each for each in tried if isinstance(each, Transfer)]
         best = max(passed, key=lambda each: np.isfinite(each.tvt).sum(), default=None)
@@ -83,34 +83,34 @@ def with_transfer(track: Callable[[Well], Estimate], donors: Donors, well: Well)
 def _transfer(well: Well, donor: InterpretedWell) -> Transfer | str:
     other, md = donor.well, well.md + _line_up(well, donor.well)
     inside = (md > other.md[0] - 0.5) & (md < other.md[-1] + 0.5)
-    heel = inside & (np.arange(len(md)) < well.heel_rows)
+    tied = inside & (np.arange(len(md)) < well.heel_rows)
     refusal = f"{other.name} is the same wellbore, but its TVT was not transferred:"
-    if heel.sum() < _LEAST_KNOWN_ROWS:
+    if tied.sum() < _LEAST_KNOWN_ROWS:
         return f"{refusal} they share fewer than {_LEAST_KNOWN_ROWS} rows of known TVT."
 
     rise = well.z - np.interp(md, other.md, other.z)
     plans = np.array([well.x + 1j * well.y, np.interp(md, other.md, other.x + 1j * other.y)])
-    own, theirs = plans - plans[:, heel].mean(axis=1, keepdims=True)
-    turn = np.exp(1j * np.angle(np.vdot(theirs[heel], own[heel])))
-    together = inside & (np.abs(rise - np.median(rise[heel])) <= _SAME_Z)
+    own, theirs = plans - plans[:, tied].mean(axis=1, keepdims=True)
+    turn = np.exp(1j * np.angle(np.vdot(theirs[tied], own[tied])))
+    together = inside & (np.abs(rise - np.median(rise[tied])) <= _SAME_Z)
     together &= np.abs(own - turn * theirs) <= _SAME_PLACE
     # Holes that have parted may cross again, but they are not then one hole.
-    shared = heel.copy()
+    shared = tied.copy()
     shared[well.heel_rows :] = np.logical_and.accumulate(together[well.heel_rows :])
 
     known, tvt = np.isfinite(well.known_tvt), np.interp(md, other.md, donor.tvt)
     misses = (well.known_tvt - tvt)[shared & known]
     offset = np.median(misses)
     misfit = float(np.sqrt(np.mean((misses - offset) ** 2)))
-    if misfit > HEEL_TOLERANCE:
-        return f"{refusal} it misses the known TVT by {misfit:.1f} ft, over {HEEL_TOLERANCE:g} ft."
+    if misfit > TIE_TOLERANCE:
+        return f"{refusal} it misses the known TVT by {misfit:.1f} ft, over {TIE_TOLERANCE:g} ft."
     if shared.sum() < _LEAST_SHARED_ROWS or not (shared & ~known).any():
-        return f"{refusal} they share too little hole past the heel."
+        return f"{refusal} they share too little hole past the tie."
     return Transfer(other.name, np.where(shared & ~known, tvt + offset, np.nan), misfit)
 
 
 def _line_up(well: Well, other: Well) -> float:
-    """What to add to the well's MD so that its heel has the other's vertical profile."""
+    """What to add to the well's MD so that its tied section has the other's vertical profile."""
     md = np.linspace(well.md[0], well.md[well.heel_rows - 1], _LINE_UP_POINTS)
     z = np.interp(md, well.md, well.z)
 
@@ -121,5 +121,5 @@ def _line_up(well: Well, other: Well) -> float:
 
     coarse = min(np.arange(other.md[0] - md[-1], other.md[-1] - md[0], STEP / 2), key=scatter)
     fine = minimize_scalar(scatter, bounds=(coarse - STEP, coarse + STEP), method="bounded").x
-    # Most copies keep their MD, and a straight heel fits at any shift.
+    # Most copies keep their MD, and a straight tied section fits at any shift.
     return 0.0 if scatter(0.0) <= scatter(fine) + 1e-3 else float(fine)

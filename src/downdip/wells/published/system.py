@@ -24,7 +24,7 @@ FORMAT = 1
 WELLS_FILE = "wells.npz"
 _OFF_THE_MAP = (
     "The model's wells were not used as neighbours, because X and Y seem to be measured from the "
-    "wellhead. Give them on the model's map, or give `steer` --wellhead X Y."
+    "wellhead. Give them on the model's map, or steer with `wellhead`."
 )
 
 
@@ -43,7 +43,7 @@ class System:
         if query.offsets is None:
             return found
         note = (
-            f"{self.name} uses the wells in its model, not --offsets. Fit it on those to use them."
+            f"{self.name} uses the wells in its model, not `offsets`. Fit it on those to use them."
         )
         return replace(found, notes=(*found.notes, note))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from downdip.wells.io.units import from_feet
 from downdip.wells.model.well import Floats
-from downdip.wells.outlook import Projection, dogleg_length
+from downdip.wells.outlook import ProjectedHole, dogleg_length
 from downdip.wells.report.frame import Frame
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.marks import BLUE, GREEN, INK, Dots, Line, Mark, band
@@ -58,7 +58,7 @@ def summarize_ahead(lateral: Lateral) -> LookAhead | None:
     def length(feet: float, unit: str = header.unit) -> float:
         return round(from_feet(float(feet), unit), 3)
 
-    def point(path: Projection, at: int) -> Point:
+    def point(path: ProjectedHole, at: int) -> Point:
         return Point(
             length(outlook.md[at]),
             length(lateral.tvd[-1] + path.descent[at]),
@@ -68,7 +68,7 @@ def summarize_ahead(lateral: Lateral) -> LookAhead | None:
             length(path.tvt[at] - target.top) if target else None,
         )
 
-    def way(path: Projection) -> Way:
+    def way(path: ProjectedHole) -> Way:
         leaving, share = (p and round(p, 3) for p in (path.chance_of_leaving, path.in_zone))
         return Way(round(path.inclination, 1), point(path, -1), leaving, share)
 
@@ -92,7 +92,7 @@ def ahead_marks(frame: Frame, *, in_section: bool) -> Iterator[Mark]:
         np.r_[getattr(last, name)[-1], getattr(held, name)] for name in ("tvt", "p10", "p90")
     )
 
-    def hole(path: Projection) -> Floats:
+    def hole(path: ProjectedHole) -> Floats:
         descent = np.r_[0, path.descent]
         return lateral.tvd[-1] + descent if in_section else np.r_[last.tvt[-1], path.tvt]
 

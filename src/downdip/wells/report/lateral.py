@@ -6,12 +6,12 @@ import numpy as np
 
 from downdip.wells.interpretation import Interpretation, Target
 from downdip.wells.model.estimate import Fault
-from downdip.wells.model.segments import Segment, fit_segments, map_distance
+from downdip.wells.model.geometry import inclination, map_distance
+from downdip.wells.model.segments import Segment, fit_segments
 from downdip.wells.model.well import Floats
 
 LATERAL_INCLINATION = 75.0
 LANDED_INCLINATION = 85.0
-_INCLINATION_WINDOW = 10.0  # Feet either side: one row's rounding would be half a degree.
 
 
 class Lateral:
@@ -26,22 +26,12 @@ class Lateral:
         self.tvd = -self.well.z
         self.surface = self.estimate.tvt + self.well.z
         self.distance = map_distance(self.well)
+        self.inclination = inclination(self.well)
         self.length_text = self.header.length_text
         self.tvt_text = self.header.tvt_text
         self.reference_name = "well's own log" if self.header.own_reference else "typewell"
         given = interpretation.measured_gr
         self.measured_gr = self.well.gr if given is None else given
-
-    @cached_property
-    def inclination(self) -> Floats:
-        """Degrees from vertical."""
-        md = self.well.md
-
-        def change(values: Floats) -> Floats:
-            ahead = np.interp(md + _INCLINATION_WINDOW, md, values)
-            return ahead - np.interp(md - _INCLINATION_WINDOW, md, values)
-
-        return np.degrees(np.arctan2(change(self.distance), change(self.tvd)))
 
     @cached_property
     def tie_row(self) -> int:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from downdip.runtime.errors import InputError
-from downdip.runtime.files import atomic_paths, write_text
+from downdip.runtime.files import PathLike, atomic_paths, write_text
 from downdip.wells.interpretation import Interpretation
 from downdip.wells.io.exports import write_csv
 from downdip.wells.io.las_writer import LasItem, write_las
@@ -23,12 +23,12 @@ OUTPUT_NAMES = (
 )
 
 
-def write_outputs(interpretation: Interpretation, out: Path) -> Summary:
+def write_outputs(interpretation: Interpretation, out: PathLike) -> Summary:
     """Write ``OUTPUT_NAMES`` in the folder ``out``. None is replaced until all are ready."""
     # matplotlib is slow to load, and write_html has no use for it.
     from downdip.wells.report.pdf import write_pdf
 
-    lateral = Lateral(interpretation)
+    out, lateral = Path(out), Lateral(interpretation)
     summary = summarize(lateral)
     view = prepare_view(lateral, summary)
     columns = list(interpretation_columns(lateral))
@@ -50,7 +50,7 @@ def write_outputs(interpretation: Interpretation, out: Path) -> Summary:
     return summary
 
 
-def write_html(interpretation: Interpretation, path: Path) -> None:
+def write_html(interpretation: Interpretation, path: PathLike) -> None:
     """Write the HTML report alone."""
     lateral = Lateral(interpretation)
     write_text(path, render_html(prepare_view(lateral, summarize(lateral))))
@@ -63,7 +63,7 @@ def _refuse_if_locked(path: Path) -> None:
             path.open("r+b").close()
     except PermissionError:
         raise InputError(
-            f"{path} is read-only or open in another program. Close it, or choose another --out."
+            f"{path} is read-only or open in another program. Close it, or choose another `out`."
         ) from None
 
 

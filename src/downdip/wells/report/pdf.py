@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from downdip.wells.report.frame import shortened
-from downdip.wells.report.marks import INK, MAGENTA, MUTED, ORANGE, RULE
-from downdip.wells.report.pdf_panels import draw_panel
+from downdip.wells.report.marks import MAGENTA, MUTED, ORANGE, RULE
+from downdip.wells.report.pdf_panels import STYLE, draw_panel
 from downdip.wells.report.view import View
 
 _WIDTH, _HEIGHT, _MARGIN = 16.54, 11.69, 0.5
@@ -27,18 +27,6 @@ _MOST_FOOT_LINES = 30
 _LEAST_LIST_LINES = 7
 _LONGEST_BLOCK = 6
 _SIDE_WIDTH = 2.95
-_STYLE = {
-    "font.size": 9,
-    "text.parse_math": False,
-    "text.color": INK,
-    "axes.edgecolor": RULE,
-    "axes.labelcolor": MUTED,
-    "xtick.color": RULE,
-    "ytick.color": RULE,
-    "xtick.labelcolor": MUTED,
-    "ytick.labelcolor": MUTED,
-    "pdf.compression": 4,
-}
 
 _Block = list[tuple[str, str]]
 """Lines of text, each with its font weight."""
@@ -46,7 +34,7 @@ _Block = list[tuple[str, str]]
 
 def write_pdf(view: View, path: Path) -> None:
     """Draw the page, whatever the user's own matplotlib settings."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         # A script that the font lacks is drawn as placeholders, which say so themselves.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure(figsize=(_WIDTH, _HEIGHT))

@@ -10,7 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from downdip.wells.report.marks import (
     DASHES,
+    INK,
     MUTED,
+    RULE,
     Area,
     Axis,
     Dots,
@@ -21,6 +23,18 @@ from downdip.wells.report.marks import (
     Text,
 )
 
+STYLE = {
+    "font.size": 9,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.edgecolor": RULE,
+    "axes.labelcolor": MUTED,
+    "xtick.color": RULE,
+    "ytick.color": RULE,
+    "xtick.labelcolor": MUTED,
+    "ytick.labelcolor": MUTED,
+    "pdf.compression": 4,
+}
 _POINTS_PER_PIXEL = 0.8
 _BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1}
 

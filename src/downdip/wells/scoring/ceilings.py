@@ -35,16 +35,16 @@ def oracle_rmse(truth: InterpretedWell) -> dict[str, float]:
 
 
 def gr_spectra(truth: InterpretedWell) -> Floats:
-    """For heel and toe, sums that can be added over wells and then given to ``coherence``."""
-    heel = np.arange(len(truth.tvt)) < truth.well.heel_rows
-    return np.array([_spectra(truth, heel), _spectra(truth, ~heel)])
+    """For known and unknown rows, sums to add over wells and then give to ``coherence``."""
+    tied = np.arange(len(truth.tvt)) < truth.well.heel_rows
+    return np.array([_spectra(truth, tied), _spectra(truth, ~tied)])
 
 
 def coherence(spectra: Floats) -> list[float | None]:
     """Magnitude-squared coherence of GR with the typewell at the true TVT, by ``WAVELENGTHS``.
 
-    Spectra are pooled before dividing. A mean of each well's coherence would flatter the heel,
-    whose few segments make even noise look coherent.
+    Spectra are pooled before dividing. A mean of each well's coherence would flatter the tied
+    section, whose few segments make even noise look coherent.
     """
     return [
         float((real**2 + imaginary**2) / (a * b)) if segments >= _LEAST_SEGMENTS and a * b else None

@@ -52,7 +52,7 @@ def simulate(
     call resumes an interrupted one. A folder that holds any other wells is refused.
     """
     if not 1 <= wells <= limits.WELLS:
-        raise InputError(f"--wells is {wells:,}. Give a number from 1 to {limits.WELLS:,}.")
+        raise InputError(f"`wells` is {wells:,}. Give a number from 1 to {limits.WELLS:,}.")
     if seed < 0:
         raise InputError(f"`seed` is {seed}. Give 0 or more.")
     folder, jobs, library = Path(out), count_jobs(jobs), read_library(logs, horizons)
@@ -105,18 +105,18 @@ def _claim(folder: Path, settings: dict[str, object], names: set[str]) -> None:
         try:
             found = dict(json.loads(path.read_bytes()))
         except (ValueError, TypeError):
-            raise InputError(f"{path} is not a manifest. Choose another --out.") from None
+            raise InputError(f"{path} is not a manifest. Choose another `out`.") from None
         if other := [f"{key} {found.get(key)}" for key in wanted if found.get(key) != wanted[key]]:
             raise InputError(
                 f"{folder} holds a field simulated with {', '.join(other)}. "
-                "Give the same settings to resume it, or choose another --out."
+                "Give the same settings to resume it, or choose another `out`."
             )
     for part in (folder, folder / "train", folder / "test"):
         own = names if part == folder and path.exists() else set()
         if part.is_dir() and (foreign := [w.name for w in wells_in(part) if w.name not in own]):
             raise InputError(
                 f"{part} holds other wells, such as {foreign[0]}, and simulated ones must not be "
-                "mixed with them. Choose another --out."
+                "mixed with them. Choose another `out`."
             )
     if not path.exists():
         write_text(path, json.dumps(wanted, indent=2) + "\n")

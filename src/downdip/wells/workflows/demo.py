@@ -14,7 +14,7 @@ from downdip.wells.model.well import Well
 from downdip.wells.report.outputs import write_outputs
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.workbench import interpret
-from downdip.wells.workflows.steer import SteerResult
+from downdip.wells.workflows.steer_result import SteerResult
 
 INPUT_NAMES = ("lateral.las", "survey.csv", "typewell.las", "tops.csv")
 TARGET = ("Target top", "Target base")
@@ -78,5 +78,5 @@ def _refuse_real_inputs(folder: Path) -> None:
     if present and not (logs and all(_REMARK.encode() in path.read_bytes() for path in logs)):
         raise InputError(
             f"{folder} holds files that the demo did not write and would replace. "
-            "Choose another --out."
+            "Choose another `out`."
         )

@@ -25,7 +25,7 @@ MOST_EFFORT = 1000.0
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitResult:
     """A ``model``, learned from this many distinct ``wells``.
 
     If the fit was not ``kept``, the model answers as the method does without one.
@@ -48,7 +48,7 @@ def fit(
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
-) -> Fit:
+) -> FitResult:
     """Learn from the interpreted wells of a folder, and write a model folder to ``out``.
 
     ``effort`` scales the length of training. The same call resumes an interrupted one.
@@ -74,9 +74,9 @@ def find_fit(method: str) -> Callable[[Sequence[InterpretedWell], FitOptions], M
 def check_training(effort: float, seed: int) -> None:
     """Refuse an effort or seed that no fit can use."""
     if not 0 < effort <= MOST_EFFORT:
-        raise InputError(f"--effort is {effort:g}. Give more than 0 and up to {MOST_EFFORT:,g}.")
+        raise InputError(f"`effort` is {effort:g}. Give more than 0 and up to {MOST_EFFORT:,g}.")
     if seed < 0:
-        raise InputError(f"--seed is {seed}. Give 0 or more.")
+        raise InputError(f"`seed` is {seed}. Give 0 or more.")
 
 
 @contextmanager
@@ -95,7 +95,7 @@ def checkpoints(work: Path) -> Iterator[Path]:
     shutil.rmtree(work)
 
 
-def fit_files(files: Sequence[WellFiles], method: str, options: FitOptions) -> Fit:
+def fit_files(files: Sequence[WellFiles], method: str, options: FitOptions) -> FitResult:
     """Fit on one record of each wellbore, so that no copy crosses a recipe's own folds."""
     read, failures = sift(read_each(_read, files, jobs=options.jobs), "read for fitting")
     read.sort(key=lambda each: (-each[1].toe_length, each[1].digest, each[1].name))
@@ -123,7 +123,9 @@ def fit_files(files: Sequence[WellFiles], method: str, options: FitOptions) -> F
         "fingerprints": sorted(profile.fingerprint for profile in profiles),
     }
     kept, verdict = bool(model.scores["kept"]), str(model.scores["verdict"])
-    return Fit(replace(model, data=card), len(distinct), kept, verdict, (*failures,), (*notes,))
+    return FitResult(
+        replace(model, data=card), len(distinct), kept, verdict, (*failures,), (*notes,)
+    )
 
 
 def _read(labelled: Labelled) -> tuple[InterpretedWell, Profile]:

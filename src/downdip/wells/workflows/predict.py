@@ -17,13 +17,8 @@ from downdip.runtime.parallel import Progress
 from downdip.wells import recipes
 from downdip.wells.io.field import WellFiles, find_wells
 from downdip.wells.io.submission import Answer, Sample, Tally, find_sample, write_submission
-from downdip.wells.workflows.fields.tasks import (
-    Failure,
-    Transferred,
-    answer_task,
-    load_task,
-    task_key,
-)
+from downdip.wells.workflows.fields.answers import Transferred, answer_task
+from downdip.wells.workflows.fields.tasks import Failure, load_task, task_key
 
 if TYPE_CHECKING:
     from downdip.wells.offsets.index import Offsets
@@ -122,8 +117,8 @@ def predict(
     """
     if while_drilling and transfer_from is not None:
         raise InputError(
-            "--transfer-from copies a finished interpretation, which could not be known "
-            "--while-drilling. Leave out one of the two."
+            "`transfer_from` copies a finished interpretation, which could not be known "
+            "`while_drilling`. Leave out one of the two."
         )
     out, inputs = Path(out), list[Path]()
     if not isinstance(model, Model | None):

@@ -1,7 +1,7 @@
-"""Steer one well: from the user's files to an interpretation and its report."""
+"""Steer one well: read its files, interpret them, and report."""
 
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from downdip.learning.model_folder import Model, load_model
@@ -10,31 +10,26 @@ from downdip.runtime.files import PathLike, refuse_overwriting
 from downdip.wells.controls.depths import Pair
 from downdip.wells.controls.kinds import Controls
 from downdip.wells.controls.reading import read_controls
-from downdip.wells.interpretation import Interpretation
-from downdip.wells.io.delivery import read_delivery, read_lateral
+from downdip.wells.io.delivery import Delivery, read_delivery, read_lateral
+from downdip.wells.io.formats import File
+from downdip.wells.io.in_memory import Data, as_file
+from downdip.wells.io.options import ReadOptions
 from downdip.wells.offsets.index import Offsets, read_offsets
 from downdip.wells.recipes import check_model
+from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.outputs import OUTPUT_NAMES, write_outputs
-from downdip.wells.report.summary import Summary
+from downdip.wells.report.summary import summarize
 from downdip.wells.tie.own_log import deliver_alone
 from downdip.wells.tie.tie_in import NoTieError
 from downdip.wells.workbench import interpret
-
-
-@dataclass(frozen=True, eq=False)
-class SteerResult:
-    """The ``interpretation`` in feet, its ``summary`` in the user's units, and their folder."""
-
-    interpretation: Interpretation
-    summary: Summary
-    out: Path
+from downdip.wells.workflows.steer_result import SteerResult
 
 
 def steer(
-    log: PathLike,
-    survey: PathLike,
-    typewell: PathLike | None,
-    out: PathLike,
+    log: Data,
+    survey: Data,
+    typewell: "Data | None" = None,
+    out: PathLike | None = None,
     *,
     ties: Iterable[Pair] = (),
     target: Pair | None = None,
@@ -42,8 +37,8 @@ def steer(
     model: PathLike | Model | None = None,
     offsets: PathLike | Offsets | None = None,
     controls: PathLike | Controls | None = None,
-    tops: PathLike | None = None,
-    typewell_survey: PathLike | None = None,
+    tops: "Data | None" = None,
+    typewell_survey: "Data | None" = None,
     gr_curve: str | None = None,
     typewell_gr_curve: str | None = None,
     units: str | None = None,
@@ -52,47 +47,72 @@ def steer(
     datum: float | None = None,
     wellhead: tuple[float, float] | None = None,
 ) -> SteerResult:
-    """Interpret a lateral's GR ``log`` and write the report and exports in the folder ``out``.
+    """Find where a horizontal well lies in the rock column.
 
-    ``ties`` are (MD, TVT) and ``target`` is (top, base). MD is in the log's unit; the others are
-    in the typewell's unit or are names from ``tops``. With no ``typewell``, the well's own curve
-    section is the reference. ``model``, ``offsets`` and ``controls`` are paths, or what was read
-    from them. The remaining options are those of ``read_delivery``.
+    Each log, survey or list of tops may be a path, a pandas DataFrame or a lasio ``LASFile``.
+    A DataFrame states its units in its column names, as in ``"MD (m)"``, or through ``units``.
+
+    Args:
+        log: The GR log of the well, on measured depth.
+        survey: Its directional survey.
+        typewell: The GR log of a nearby vertical or pilot well. Without one, the well is steered
+            against its own curve section.
+        out: A folder for the report and exports. Without one, nothing is written.
+        ties: Points that the path must pass through, each (MD, TVT). MD is in the log's unit.
+            TVT is in the typewell's unit, or is the name of a top.
+        target: The zone to stay in, as (top, base) in the typewell's unit or as names of tops.
+        method: The name of the method.
+        model: A model that ``fit`` made for that method, or its folder.
+        offsets: A folder of interpreted wells nearby, or what ``read_offsets`` made of it.
+        controls: The geologist's ``Controls``, or their TOML file.
+        tops: The names and depths of the typewell's formation tops.
+        typewell_survey: The survey of a deviated typewell.
+        gr_curve: The name of the log's GR curve, if the wrong one is chosen.
+        typewell_gr_curve: The same for the typewell.
+        units: ``"ft"`` or ``"m"``, for a log that does not state its depth unit.
+        survey_units: The same for the survey.
+        typewell_units: The same for the typewell.
+        datum: The elevation that depths are measured from, in the log's unit.
+        wellhead: The map position (X, Y) of the survey's origin, in the log's unit.
+
+    Returns:
+        A ``SteerResult``.
+
+    Example:
+        >>> result = downdip.steer(
+        ...     "lateral.las", "survey.csv", "typewell.las",
+        ...     tops="tops.csv", target=("Target top", "Target base"),
+        ... )
+        >>> print(result.summary.headline)
+        >>> table = result.to_dataframe()
     """
-    out = Path(out)
-    inputs = [log, survey, typewell, tops, typewell_survey]
-    if not isinstance(controls, Controls | None):
-        inputs.append(controls)
-        controls = read_controls(controls)
-    inputs += controls.files if controls else []
-    refuse_overwriting(filter(None, inputs), [out / name for name in OUTPUT_NAMES])
-    if not isinstance(model, Model | None):
-        model = load_model(model)
+    # 1. Refuse a call that cannot work, before anything slow is done.
+    inputs = [log, survey, typewell, tops, typewell_survey, controls]
+    controls = controls if isinstance(controls, Controls | None) else read_controls(controls)
+    if out is not None:
+        _protect([*inputs, *(controls.files if controls else ())], Path(out))
+    model = model if isinstance(model, Model | None) else load_model(model)
     check_model(method, model)
-    lateral = {"gr_curve": gr_curve, "units": units, "survey_units": survey_units}
-    if typewell is not None:
-        delivery = read_delivery(
-            log,
-            survey,
-            typewell,
-            typewell_survey=typewell_survey,
-            tops=tops,
-            typewell_gr_curve=typewell_gr_curve,
-            typewell_units=typewell_units,
-            datum=datum,
-            wellhead=wellhead,
-            **lateral,
-        )
-    elif tops or typewell_survey or typewell_gr_curve or typewell_units:
-        raise InputError(
-            "--tops and the --typewell-... options describe a typewell. Give --typewell too, or "
-            "leave them out. Without a typewell, tops go in --controls."
-        )
-    else:
-        files = read_lateral(log, survey, **lateral)
-        delivery = deliver_alone(*files, datum=datum, wellhead=wellhead)
-    if not isinstance(offsets, Offsets | None):
-        offsets = read_offsets(offsets)
+
+    # 2. Read the well into feet.
+    options = ReadOptions(
+        typewell=None if typewell is None else as_file(typewell, "typewell"),
+        typewell_survey=None
+        if typewell_survey is None
+        else as_file(typewell_survey, "typewell_survey"),
+        tops=None if tops is None else as_file(tops, "tops"),
+        gr_curve=gr_curve,
+        typewell_gr_curve=typewell_gr_curve,
+        units=units,
+        survey_units=survey_units,
+        typewell_units=typewell_units,
+        datum=datum,
+        wellhead=wellhead,
+    )
+    delivery = _read(as_file(log, "log"), as_file(survey, "survey"), options)
+    offsets = offsets if isinstance(offsets, Offsets | None) else read_offsets(offsets)
+
+    # 3. Apply the controls, tie the well in and track it.
     try:
         interpretation = interpret(
             delivery,
@@ -106,7 +126,39 @@ def steer(
         )
     except NoTieError as error:
         raise NoTieError(
-            f"{log} could not be tied to {typewell}. {error} "
-            "Without --typewell, the well is steered against its own curve section."
+            f"{_name(log, 'The log')} could not be tied to {_name(typewell, 'the typewell')}. "
+            f"{error} Without `typewell`, the well is steered against its own curve section."
         ) from None
-    return SteerResult(interpretation, write_outputs(interpretation, out), out)
+
+    # 4. Report.
+    if out is None:
+        return SteerResult(interpretation, summarize(Lateral(interpretation)), None)
+    return SteerResult(interpretation, write_outputs(interpretation, Path(out)), Path(out))
+
+
+def _protect(inputs: Iterable[object], out: Path) -> None:
+    paths = [each for each in inputs if isinstance(each, str | os.PathLike)]
+    refuse_overwriting(paths, [out / name for name in OUTPUT_NAMES])
+
+
+def _read(log: File, survey: File, options: ReadOptions) -> Delivery:
+    if options.typewell is not None:
+        return read_delivery(log, survey, **vars(options))
+    for name in ("tops", "typewell_survey", "typewell_gr_curve", "typewell_units"):
+        if getattr(options, name):
+            raise InputError(
+                f"`{name}` describes a typewell. Give `typewell` too, or leave it out. Without a "
+                "typewell, tops go in `controls`."
+            )
+    lateral = read_lateral(
+        log,
+        survey,
+        gr_curve=options.gr_curve,
+        units=options.units,
+        survey_units=options.survey_units,
+    )
+    return deliver_alone(*lateral, datum=options.datum, wellhead=options.wellhead)
+
+
+def _name(data: object, otherwise: str) -> str:
+    return str(data) if isinstance(data, str | os.PathLike) else otherwise

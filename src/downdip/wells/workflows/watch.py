@@ -92,7 +92,7 @@ def watch(
             return _follow(watcher, listener or (lambda _: None), stop or Event())
     except Timeout:
         raise InputError(
-            f"Another watch writes to {out}. Stop it, or choose another --out."
+            f"Another watch writes to {out}. Stop it, or choose another `out`."
         ) from None
 
 
@@ -102,7 +102,7 @@ def _check_folders(folder: Path, out: Path) -> None:
     if folder.resolve() == out.resolve() or folder.resolve().is_relative_to(
         out.resolve() / HISTORY
     ):
-        raise InputError(f"The report would be written among the files of {folder}. Change --out.")
+        raise InputError(f"The report would be written among the files of {folder}. Change `out`.")
 
 
 def _follow(watcher: Watcher, listener: Listener, stop: Event) -> WatchResult | None:

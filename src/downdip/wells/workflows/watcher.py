@@ -25,14 +25,15 @@ from downdip.wells.tracking.live.stands import Stand
 from downdip.wells.tracking.live.well import LiveWell
 from downdip.wells.tracking.settings import grid_settings
 from downdip.wells.workbench import interpret
-from downdip.wells.workflows.steer import SteerResult
+from downdip.wells.workflows.steer_result import SteerResult
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class WatchResult(SteerResult):
     """The latest report. ``number`` is its folder in the history, and ``left_out`` says why any
     file was not used."""
 
+    out: Path
     number: int
     left_out: tuple[str, ...]
 

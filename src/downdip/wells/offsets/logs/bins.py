@@ -32,8 +32,8 @@ class BinnedLog:
     feet: Floats
 
 
-def bin_heel(well: Well) -> BinnedLog | None:
-    """The binned log of a well's heel."""
+def bin_tied(well: Well) -> BinnedLog | None:
+    """The binned log of a well's tied section."""
     return bin_log(well, well.known_tvt[: well.heel_rows])
 
 

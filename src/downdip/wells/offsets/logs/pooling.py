@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from downdip.wells.model.priors import OffsetLog
 from downdip.wells.model.well import Floats, Well
-from downdip.wells.offsets.logs.bins import CELL, BinnedLog, bin_heel
+from downdip.wells.offsets.logs.bins import CELL, BinnedLog, bin_tied
 from downdip.wells.offsets.logs.entries import Entries
 from downdip.wells.offsets.logs.kernels import krige_cells
 from downdip.wells.offsets.logs.variance import split_variance
@@ -28,13 +28,13 @@ _BLUR_SD = 0.4
 def pool_logs(
     well: Well, route: Route, focus: Places, logs: Sequence[BinnedLog]
 ) -> OffsetLog | None:
-    """The log at each knot of ``route``, or None if no neighbour logged the beds near the heel.
+    """The log at each knot of ``route``, or None if no neighbour logged the beds near the tie.
 
-    The heel helps to judge how much wells share, but its own residual is not in the result.
+    The tied section helps to judge how much wells share, but its own residual is not in the result.
     """
     top = round(well.known_tvt[well.heel_rows - 1] / CELL) - _HALF_WINDOW
-    heel = bin_heel(well)
-    entries = Entries.gather([*logs, heel] if heel else logs, top, _CELLS)
+    tied = bin_tied(well)
+    entries = Entries.gather([*logs, tied] if tied else logs, top, _CELLS)
     if not (entries.well < len(logs)).any():
         return None
     tvt = (top + np.arange(_CELLS)) * CELL

@@ -31,24 +31,24 @@ _UNSEEN_FAULTS = 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
-    """The rise of the surface from the heel's end to each knot, and its errors' covariance."""
+class KrigedRise:
+    """The rise of the surface from the tie to each knot, and its errors' covariance."""
 
     rise: Floats
     covariance: Floats
 
 
 class Kriging:
-    """A model of ``data``, whose last well is the heel. ``heel_sd`` is the doubt in its picks."""
+    """A model of ``data``, whose last well is the tied section, with picks of SD ``tie_sd``."""
 
-    def __init__(self, data: Rises, faults: Faults, heel_sd: float) -> None:
+    def __init__(self, data: Rises, faults: Faults, tie_sd: float) -> None:
         self._data, self._faults = data, faults
         self._patterns = data.of(self._patterns_at(data.places))
         self._fixed = self._patterns @ self._patterns.T
         self._fixed[np.ix_(data.first, data.first)] += _UNKNOWN_DATUM_SD**2 * data.same_datum
         self._noise = _ROUNDING_SD**2 + _THROW_ERROR**2 * data.squared_throws
         self._noise += np.maximum(data.squared_throws - LARGE_THROW**2, 0)
-        self._noise[data.first[-1] :] += heel_sd**2
+        self._noise[data.first[-1] :] += tie_sd**2
 
         self._sizes = TYPICAL_SIZES
         self._well_scales = np.ones(len(data.first))
@@ -60,10 +60,10 @@ class Kriging:
             self._discount_outliers()
         self._solve()
 
-    def forecast(self, knots: Places) -> Forecast:
-        """Predict along ``knots``, of which the first is the heel's end."""
+    def forecast(self, knots: Places) -> KrigedRise:
+        """Predict along ``knots``, of which the first is the tie."""
         data = self._data
-        heel = slice(data.first[-1], None)
+        tied = slice(data.first[-1], None)
         along = data.along[-1] + travelled(knots)
         patterns = self._patterns_at(knots)
 
@@ -77,7 +77,7 @@ class Kriging:
             return np.tensordot(sizes, private_parts(np.abs(others[:, None] - along)), 1)
 
         cross = data.of(shared(data.places)) + self._patterns @ patterns.T
-        cross[heel][1:] += np.diff(private(data.along[heel]), axis=0)
+        cross[tied][1:] += np.diff(private(data.along[tied]), axis=0)
         cross -= cross[:, :1]
         prior = shared(knots) + private(along) + patterns @ patterns.T
         prior -= self._surprise_per_foot() * np.abs(along[:, None] - along) / 2
@@ -86,7 +86,7 @@ class Kriging:
         faulted = patterns[:, 2:] @ (self._weights @ self._patterns[:, 2:])
         unsure = np.r_[0, ((_THROW_ERROR * np.diff(faulted)) ** 2).cumsum()]
         prior += np.minimum.outer(unsure, unsure)
-        return Forecast(self._weights @ cross, prior - cross.T @ self._precision @ cross)
+        return KrigedRise(self._weights @ cross, prior - cross.T @ self._precision @ cross)
 
     def _patterns_at(self, places: Places) -> Floats:
         """The regional dip east and north, and each fault line: shapes of unknown strength."""

@@ -12,7 +12,7 @@ from downdip.wells.offsets.route import Places, Route, distances
 from downdip.wells.offsets.surface.faults import trace_faults
 from downdip.wells.offsets.surface.kriging import Kriging
 from downdip.wells.offsets.surface.rises import Rises
-from downdip.wells.offsets.surface.trace import STEP, Trace, heel_trace
+from downdip.wells.offsets.surface.trace import STEP, Trace, tied_trace
 
 KNOT_STEP = 100.0
 _DIP_KNOTS = 3
@@ -31,8 +31,8 @@ def surface_prior(
 
     ``families`` labels the typewell of each trace and, last, that of the well.
     """
-    heel = heel_trace(well)
-    joined, datums = _join_by_tops([*_thin(traces, focus), heel], families)
+    tied = tied_trace(well)
+    joined, datums = _join_by_tops([*_thin(traces, focus), tied], families)
     model = Kriging(Rises(joined, datums), trace_faults(joined, focus), well.known_sd)
     forecast = model.forecast(route.places)
 
@@ -43,7 +43,7 @@ def surface_prior(
     dip_variance = np.maximum(stretch, 0) / ((end - start) * _DIP_KNOTS * KNOT_STEP**2)
     dip_md = route.md[end] if route.causal else (route.md[start] + route.md[end]) / 2
 
-    surface = heel.surface[-1] + np.interp(well.md, route.md, forecast.rise)
+    surface = tied.surface[-1] + np.interp(well.md, route.md, forecast.rise)
     rows = slice(well.heel_rows)
     surface[rows] = well.known_tvt[rows] + well.z[rows]
     spread = np.interp(well.md, route.md, np.maximum(variance, 0))

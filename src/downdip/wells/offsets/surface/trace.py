@@ -11,7 +11,7 @@ from downdip.wells.offsets.route import Places, travelled
 
 STEP = 100.0
 _CUT_STEP, _STEEP_RISE, _LEAST_THROW = 10.0, 1.0, 2.5
-_HEEL_POINTS = np.array([2500.0, 1700.0, 1100.0, 700.0, 400.0, 200.0, 60.0, 0.0])
+_TIED_POINTS = np.array([2500.0, 1700.0, 1100.0, 700.0, 400.0, 200.0, 60.0, 0.0])
 _CURVE_START = 100.0
 """Map distance before which a hole is so steep that TVT + Z shows thickness, not dip."""
 
@@ -67,14 +67,14 @@ def offset_trace(offset: InterpretedWell) -> Trace:
     return _at(whole, np.linspace(length, min(_CURVE_START, length), count)[::-1])
 
 
-def heel_trace(well: Well) -> Trace:
-    """The heel's surface, most closely sampled at its end. The last point is its last row."""
+def tied_trace(well: Well) -> Trace:
+    """The tied section's surface, sampled most closely toward its last row, which is a point."""
     rows = slice(well.heel_rows)
     places = well.x[rows] + 1j * well.y[rows]
     whole = Trace(travelled(places), places, well.known_tvt[rows] + well.z[rows])
     length = whole.along[-1]
-    along = length - _HEEL_POINTS
-    along = np.r_[min(_CURVE_START, length), along[along > _CURVE_START + _HEEL_POINTS[-2]]]
+    along = length - _TIED_POINTS
+    along = np.r_[min(_CURVE_START, length), along[along > _CURVE_START + _TIED_POINTS[-2]]]
     return _at(whole, np.unique(np.r_[along, length]))
 
 

@@ -1,4 +1,4 @@
-"""Hide the end of the heel, see which simple method finds it best, and lean that way."""
+"""Hide the end of the tied section, see which simple method finds it best, and lean that way."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from downdip.wells.model.well import Floats
 from downdip.wells.published.corrections.case import Case
 from downdip.wells.published.corrections.linear import WeightedShifts
-from downdip.wells.published.trackers.particle import heel_dip
+from downdip.wells.published.trackers.particle import dip_at_tie
 from downdip.wells.published.trackers.particle_steps import Steps
 from downdip.wells.published.trackers.tracks import POINTS
 
@@ -46,7 +46,7 @@ class HeelBacktest(WeightedShifts):
 
 def _rivals(case: Case, steps: Steps) -> Floats:
     """Holding TVT, holding the dip, and the neighbours' dip field and nearest contact."""
-    held_dip = heel_dip(steps.well, _DIP_BASE) * steps.distance - (steps.z - steps.z[0])
+    held_dip = dip_at_tie(steps.well, _DIP_BASE) * steps.distance - (steps.z - steps.z[0])
     paths = [0 * steps.md, held_dip]
     if nearby := case.nearby:
         paths += [nearby.path(each, steps) for each in (nearby.dip_field, nearby.contacts[0])]

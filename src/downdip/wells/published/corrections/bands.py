@@ -10,7 +10,14 @@ from downdip.wells.model.estimate import Estimate
 from downdip.wells.model.well import Floats
 from downdip.wells.published.corrections.case import Case
 from downdip.wells.published.corrections.signals import parent_signals
-from downdip.wells.published.corrections.step import Learned, Learner, Lesson, members, pack, unpack
+from downdip.wells.published.corrections.step import (
+    Example,
+    Learned,
+    Learner,
+    members,
+    pack,
+    unpack,
+)
 
 _COVERED = 0.8
 _ROUNDS = 25
@@ -25,12 +32,12 @@ class Bands(Learner):
 
     name = "bands"
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Learn the size that four errors in five stay within."""
-        doubts = np.array([_doubts(each.case, each.estimate)[_THINNED] for each in lessons])
-        sizes = np.log(np.abs([each.error[_THINNED] for each in lessons]) + 0.01)
-        weights = np.array([each.weight for each in lessons])
-        fitted = members(lessons, lambda at: _regress(doubts[at], sizes[at], weights[at]))
+        doubts = np.array([_doubts(each.case, each.estimate)[_THINNED] for each in examples])
+        sizes = np.log(np.abs([each.error[_THINNED] for each in examples]) + 0.01)
+        weights = np.array([each.weight for each in examples])
+        fitted = members(examples, lambda at: _regress(doubts[at], sizes[at], weights[at]))
         return {"weights.npy": pack(fitted)}
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
@@ -47,9 +54,9 @@ def _doubts(case: Case, estimate: Estimate) -> Floats:
     """Stations by signs of doubt. The first is a constant, and the second grows with distance."""
     stations, signals = case.stations, parent_signals(case, case.path(estimate))
     band = np.interp(stations.md, case.well.md, estimate.p90 - estimate.p10)
-    near_heel = np.log(case.ease + 0.01)
+    near_tie = np.log(case.ease + 0.01)
     strays = np.log(np.abs(signals.signed[:2]).mean(axis=0) + 0.1)
-    return np.column_stack([np.ones(len(band)), near_heel, np.log1p(band), strays, *signals.plain])
+    return np.column_stack([np.ones(len(band)), near_tie, np.log1p(band), strays, *signals.plain])
 
 
 def _regress(doubts: Floats, sizes: Floats, weights: Floats) -> Floats:

@@ -12,9 +12,9 @@ from downdip.wells.published.corrections.case import Case
 from downdip.wells.published.corrections.linear import WeightedShifts
 from downdip.wells.published.corrections.step import (
     Correction,
+    Example,
     Learned,
     Learner,
-    Lesson,
     members,
     pack,
     unpack,
@@ -38,16 +38,16 @@ class Selector(Learner):
     partner: float = 0.0
     name = "selector"
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Choose the mix for each kind of well."""
-        sizes = np.array([well_size(each.case.stations) for each in lessons])
+        sizes = np.array([well_size(each.case.stations) for each in examples])
         losses = np.array(
             [
                 each.weight * np.mean((self._paths(each.case, MIXES) - each.truth) ** 2, axis=1)
-                for each in lessons
+                for each in examples
             ]
         )
-        return {"table.npy": pack(members(lessons, lambda at: fit_table(sizes[at], losses[at])))}
+        return {"table.npy": pack(members(examples, lambda at: fit_table(sizes[at], losses[at])))}
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
         """Replace the path, and keep the band's width."""

@@ -45,7 +45,7 @@ class Case:
 
     @property
     def ease(self) -> Floats:
-        """A shift of one foot that sets in gradually, since TVT cannot jump at the heel's end."""
+        """A shift of one foot that sets in gradually, since TVT cannot jump at the tie."""
         return -np.expm1(-self.stations.distance / _EASE_LENGTH)
 
     def path(self, estimate: Estimate) -> Floats:

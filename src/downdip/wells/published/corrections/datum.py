@@ -18,7 +18,7 @@ _GAIN_LIMITS = (0.2, 5.0)
 
 
 @dataclass(frozen=True)
-class HeelCalibration:
+class GrCalibration:
     """The lateral's GR is ``gain`` times the typewell's plus ``offset``, give or take ``noise``."""
 
     gain: float = 1.0
@@ -26,26 +26,26 @@ class HeelCalibration:
     noise: float = _USUAL_NOISE
 
 
-def calibrate_on_heel(well: Well) -> HeelCalibration:
-    """Least squares over the heel. A heel with too little to compare leaves GR as it is."""
+def calibrate_gr(well: Well) -> GrCalibration:
+    """Least squares over the tied section. With too little to compare, GR is left as it is."""
     tvt, gr, log = well.known_tvt[: well.heel_rows], well.gr[: well.heel_rows], well.typewell
     used = np.isfinite(gr) & (tvt >= log.tvt[0]) & (tvt <= log.tvt[-1])
     gr, expected = gr[used], log.gr_at(tvt[used])
     if len(gr) < _LEAST_SAMPLES or expected.std() < _LEAST_CONTRAST:
-        return HeelCalibration()
+        return GrCalibration()
     gain = float(np.clip(np.cov(gr, expected, bias=True)[0, 1] / expected.var(), *_GAIN_LIMITS))
     residual = gr - gain * expected
-    return HeelCalibration(gain, float(residual.mean()), max(residual.std(), _LEAST_NOISE))
+    return GrCalibration(gain, float(residual.mean()), max(residual.std(), _LEAST_NOISE))
 
 
 def misfits(case: Case, path: Floats) -> Floats:
     """The Huber cost of each of ``SHIFTS`` at each of the fine steps (steps by shifts)."""
     well, samples, stations = case.well, case.tracks.samples, case.stations
     tvt = stations.anchor + np.interp(samples.md, stations.md, path + stations.z) - samples.z
-    heel = calibrate_on_heel(well)
+    tied = calibrate_gr(well)
     expected = well.typewell.gr_at((tvt[1:] + tvt[:-1])[:, None] / 2 + SHIFTS)
     costs = huber(
-        _HUBER_SDS, (samples.gr[:, None] - heel.offset - heel.gain * expected) / heel.noise
+        _HUBER_SDS, (samples.gr[:, None] - tied.offset - tied.gain * expected) / tied.noise
     )
     read = np.interp(samples.md, well.md, np.isfinite(well.gr).cumsum())
     return costs * (np.diff(read) > 0)[:, None]
@@ -53,7 +53,7 @@ def misfits(case: Case, path: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class DatumScan(WeightedShifts):
-    """Move toward the shift of least cost, on GR calibrated on the heel."""
+    """Move toward the shift of least cost, on GR calibrated on the tied section."""
 
     name = "datum-scan"
 

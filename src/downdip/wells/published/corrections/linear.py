@@ -11,7 +11,14 @@ from downdip.wells.method import FitOptions
 from downdip.wells.model.estimate import Estimate
 from downdip.wells.model.well import Floats
 from downdip.wells.published.corrections.case import Case
-from downdip.wells.published.corrections.step import Learned, Learner, Lesson, members, pack, unpack
+from downdip.wells.published.corrections.step import (
+    Example,
+    Learned,
+    Learner,
+    members,
+    pack,
+    unpack,
+)
 
 DOSE = (0.0, 1.0)
 FREE = (-np.inf, np.inf)
@@ -27,10 +34,10 @@ class WeightedShifts(Learner):
     def proposals(self, case: Case, path: Floats) -> Floats:
         """Shifts of ``path``: proposals by stations."""
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Learn the weights."""
-        proposed = [self.proposals(lesson.case, lesson.path) for lesson in lessons]
-        return {"weights.npy": fit_weights(lessons, proposed, self.limits)}
+        proposed = [self.proposals(example.case, example.path) for example in examples]
+        return {"weights.npy": fit_weights(examples, proposed, self.limits)}
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
         """Shift by the weighted sum."""
@@ -39,16 +46,18 @@ class WeightedShifts(Learner):
 
 
 def fit_weights(
-    lessons: Sequence[Lesson],
+    examples: Sequence[Example],
     proposed: Sequence[Floats],
     limits: tuple[float, float],
     prior_wells: float = _PRIOR_WELLS,
 ) -> bytes:
     """Each member's weights, shrunk as if ``prior_wells`` more wells had wanted no shift."""
     shifts = np.array(proposed, float)
-    weight = np.array([lesson.weight for lesson in lessons])[:, None, None] / shifts.shape[2]
+    weight = np.array([example.weight for example in examples])[:, None, None] / shifts.shape[2]
     products = weight * shifts @ shifts.transpose(0, 2, 1)
-    moments = (weight * shifts @ np.array([lesson.error for lesson in lessons])[..., None])[..., 0]
+    moments = (weight * shifts @ np.array([example.error for example in examples])[..., None])[
+        ..., 0
+    ]
 
     def solve(seen: np.ndarray) -> Floats:
         normal = products[seen].sum(axis=0)
@@ -57,4 +66,4 @@ def fit_weights(
         target = np.linalg.solve(root, moments[seen].sum(axis=0))
         return lsq_linear(root.T, target, limits, "bvls").x
 
-    return pack(members(lessons, solve))
+    return pack(members(examples, solve))

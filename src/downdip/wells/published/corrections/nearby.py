@@ -13,7 +13,7 @@ from downdip.wells.published.trackers.particle_steps import Steps
 from downdip.wells.published.trackers.tracks import POINTS
 
 CONTACTS = 4
-_HEEL_POINTS = np.arange(-650.0, 0, 25)
+_TIED_POINTS = np.arange(-650.0, 0, 25)
 _DIP_RANGE = 500.0
 _STEEPEST_BEDS = 0.15
 _LEAST_TOP_COVER = 0.9
@@ -23,7 +23,7 @@ _LEAST_TOP_COVER = 0.9
 class Nearby:
     """``formation`` is the kriged path at the stations, and ``formation_sd`` its expected error.
 
-    The rest are elevations, each up to a constant, at ``md``: the heel's end and then the stations.
+    The rest are elevations, each up to a constant, at ``md``: the tie and then the stations.
     ``dip_field`` is the sum of the local dips. ``contacts`` has a row for each of the nearest
     wells, nearest first, and ``gaps`` the distance to that well.
     """
@@ -62,8 +62,8 @@ def survey(stations: Steps, guidance: Guidance, traces: Sequence[Trace]) -> Near
     if guidance.structure is None or not traces:
         return None
     well = stations.well
-    heel = stations.md[0] + _HEEL_POINTS
-    md = np.r_[heel[heel >= well.md[0]], stations.md]
+    tied = stations.md[0] + _TIED_POINTS
+    md = np.r_[tied[tied >= well.md[0]], stations.md]
     places = np.asarray(np.interp(md, well.md, well.x + 1j * well.y), complex)
     gradient = _gradient(places, traces)
     rises = _dot((gradient[1:] + gradient[:-1]) / 2, np.diff(places))

@@ -4,7 +4,7 @@ import numpy as np
 
 from downdip.wells.model.well import Floats
 from downdip.wells.published.corrections.case import Case
-from downdip.wells.published.corrections.datum import calibrate_on_heel
+from downdip.wells.published.corrections.datum import calibrate_gr
 from downdip.wells.published.corrections.nearby import CONTACTS
 from downdip.wells.published.corrections.signals import (
     FEET,
@@ -30,8 +30,8 @@ def warp_signals(case: Case) -> Signals:
     steered = steering_path(case)
     paths = np.array([steered, steered if case.nearby is None else case.nearby.formation]) / FEET
     steps = _STEPS_PER_UNIT * np.diff(paths, prepend=0)
-    heel, log = calibrate_on_heel(well), well.typewell.gr_at(stations.anchor + _TYPEWELL_DEPTHS)
-    gr = (np.r_[stations.gr[0], stations.gr] - heel.offset) / heel.gain
+    tied, log = calibrate_gr(well), well.typewell.gr_at(stations.anchor + _TYPEWELL_DEPTHS)
+    gr = (np.r_[stations.gr[0], stations.gr] - tied.offset) / tied.gain
     gr, log = np.arcsinh((np.array([gr, log]) - log.mean()) / _GR_UNIT)
     return Signals.of([*steps, *paths, _TYPEWELL_DEPTHS / FEET], [*setting(case), gr, log])
 

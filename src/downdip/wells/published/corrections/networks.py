@@ -16,7 +16,7 @@ from downdip.wells.published.corrections.case import Case
 from downdip.wells.published.corrections.linear import DOSE, FREE, fit_weights
 from downdip.wells.published.corrections.network_inputs import graph_signals, warp_signals
 from downdip.wells.published.corrections.signals import FEET, Signals, parent_signals
-from downdip.wells.published.corrections.step import Learned, Learner, Lesson, members, unpack
+from downdip.wells.published.corrections.step import Example, Learned, Learner, members, unpack
 
 if TYPE_CHECKING:
     from downdip.wells.published.nets.members import Build
@@ -39,13 +39,13 @@ class Warp(Learner):
         if self.mixtures < 1:
             raise InputError(f"WARP is given {self.mixtures} mixtures. Give 1 or more.")
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Train on the true paths."""
         from downdip.wells.published.nets.warp import WarpNet
 
-        signals = [warp_signals(each.case) for each in lessons]
+        signals = [warp_signals(each.case) for each in examples]
         build = partial(WarpNet, mixtures=self.mixtures)
-        return _train(build, lessons, signals, [[each.truth] for each in lessons], options)
+        return _train(build, examples, signals, [[each.truth] for each in examples], options)
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
         """Blend."""
@@ -64,15 +64,15 @@ class RoutedLegendre(Learner):
     limit: float = 8.0
     name = "routed-legendre"
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Train the network, then the router on the network's out-of-fold corrections."""
         from downdip.wells.published.nets.temporal import LegendreNet
 
-        signals = [parent_signals(each.case, each.path) for each in lessons]
-        learned = _train(LegendreNet, lessons, signals, [[e.error] for e in lessons], options)
-        routed = [self._route(e.case, s, learned) for e, s in zip(lessons, signals, strict=True)]
+        signals = [parent_signals(each.case, each.path) for each in examples]
+        learned = _train(LegendreNet, examples, signals, [[e.error] for e in examples], options)
+        routed = [self._route(e.case, s, learned) for e, s in zip(examples, signals, strict=True)]
         proposed = [np.outer(risks, shift) for risks, shift in routed]
-        return {**learned, "router.npy": fit_weights(lessons, proposed, FREE, prior_wells=30)}
+        return {**learned, "router.npy": fit_weights(examples, proposed, FREE, prior_wells=30)}
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
         """Add the dosed correction."""
@@ -94,14 +94,14 @@ class GraphCorrection(Learner):
     limit: float = 8.0
     name = "graph-tcn"
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Train the network, then its dose."""
         from downdip.wells.published.nets.temporal import GraphNet
 
-        signals = [graph_signals(each.case, each.path) for each in lessons]
-        learned = _train(GraphNet, lessons, signals, [[e.error] for e in lessons], options)
-        shifts = [self._shift(e.case, s, learned) for e, s in zip(lessons, signals, strict=True)]
-        return {**learned, "dose.npy": fit_weights(lessons, shifts, DOSE)}
+        signals = [graph_signals(each.case, each.path) for each in examples]
+        learned = _train(GraphNet, examples, signals, [[e.error] for e in examples], options)
+        shifts = [self._shift(e.case, s, learned) for e, s in zip(examples, signals, strict=True)]
+        return {**learned, "dose.npy": fit_weights(examples, shifts, DOSE)}
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
         """Add the dosed correction."""
@@ -121,13 +121,13 @@ class StateSpaceCorrection(Learner):
     limit: float = 8.0
     name = "state-space"
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Train both."""
         from downdip.wells.published.nets.state_space import DualStateSpace
 
-        signals = [parent_signals(each.case, each.path) for each in lessons]
-        targets = [[each.truth, each.error] for each in lessons]
-        return _train(DualStateSpace, lessons, signals, targets, options)
+        signals = [parent_signals(each.case, each.path) for each in examples]
+        targets = [[each.truth, each.error] for each in examples]
+        return _train(DualStateSpace, examples, signals, targets, options)
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
         """Add a fixed share of each one's clipped shift."""
@@ -139,20 +139,20 @@ class StateSpaceCorrection(Learner):
 
 def _train(
     build: "Build",
-    lessons: Sequence[Lesson],
+    examples: Sequence[Example],
     signals: Sequence[Signals],
     targets: Sequence[Sequence[Floats]],
     options: FitOptions,
 ) -> Learned:
     from downdip.wells.published.nets.members import train_members
 
-    examples = {
+    arrays = {
         "signed": np.array([each.signed for each in signals]),
         "plain": np.array([each.plain for each in signals]),
         "target": np.array(targets, np.float32) / np.float32(FEET),
-        "weight": np.array([each.weight for each in lessons], np.float32),
+        "weight": np.array([each.weight for each in examples], np.float32),
     }
-    return {_NETWORK: train_members(build, examples, members(lessons, np.array), options)}
+    return {_NETWORK: train_members(build, arrays, members(examples, np.array), options)}
 
 
 def _both_ways(case: Case, signals: Signals, learned: Learned) -> Floats:

@@ -75,7 +75,7 @@ def parent_signals(case: Case, path: Floats) -> Signals:
 
 
 def setting(case: Case) -> list[Floats | float]:
-    """How far each station is from the heel, and how well the neighbours know it."""
+    """How far each station is from the tie, and how well the neighbours know it."""
     nearby, distance = case.nearby, case.stations.distance
     sd = _NO_NEIGHBOUR_SD if nearby is None else nearby.formation_sd
     gap = _NO_NEIGHBOUR_GAP if nearby is None else nearby.station_gaps.min(axis=0)

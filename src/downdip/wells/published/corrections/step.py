@@ -21,7 +21,7 @@ Fitted = TypeVar("Fitted")
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class Example:
     """A training well: the estimate that the earlier steps made of it, and its true path."""
 
     case: Case
@@ -60,8 +60,8 @@ class Learner(ABC):
     name: ClassVar[str]
 
     @abstractmethod
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
-        """Fit one member for each fold, on the lessons of the other folds."""
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
+        """Fit one member for each fold, on the examples of the other folds."""
 
     @abstractmethod
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
@@ -71,9 +71,9 @@ class Learner(ABC):
 Step = Correction | Learner
 
 
-def members(lessons: Sequence[Lesson], fit: Callable[[np.ndarray], Fitted]) -> list[Fitted]:
-    """Call ``fit`` for each member, with the numbers of the lessons that it may see."""
-    folds = np.array([lesson.case.member for lesson in lessons])
+def members(examples: Sequence[Example], fit: Callable[[np.ndarray], Fitted]) -> list[Fitted]:
+    """Call ``fit`` for each member, with the numbers of the examples that it may see."""
+    folds = np.array([example.case.member for example in examples])
     return [fit(np.flatnonzero(folds != fold)) for fold in range(FOLDS)]
 
 

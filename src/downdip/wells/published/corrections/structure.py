@@ -13,7 +13,7 @@ from downdip.wells.published.trackers.tracks import POINTS
 
 _TRUSTED_SDS = np.array([[3.0], [8.0], [20.0]])
 _TRUSTED_GAP = 1000.0
-_LEAST_HEEL_POINTS = 3
+_LEAST_TIED_POINTS = 3
 
 
 def formation_pulls(case: Case, path: Floats) -> Floats:
@@ -36,9 +36,9 @@ class FormationSurface(WeightedShifts):
 
 @dataclass(frozen=True)
 class ContactReconstruction(WeightedShifts):
-    """Move toward the nearest well's contact, if it gives the heel to within ``tolerance`` ft.
+    """Move toward the nearest well's contact, if it gives the known TVT to within ``tolerance`` ft.
 
-    The constant between that contact and this well's TVT + Z is fitted on this well's heel alone.
+    The constant between that contact and this well's TVT + Z is fitted on its tied section alone.
     """
 
     tolerance: float = 1.0
@@ -47,11 +47,11 @@ class ContactReconstruction(WeightedShifts):
     def proposals(self, case: Case, path: Floats) -> Floats:
         """The way to the contact's path, fading with the distance to its well."""
         nearby, well, stations = case.nearby, case.well, case.stations
-        if nearby is None or (heel := nearby.md <= stations.md[0]).sum() < _LEAST_HEEL_POINTS:
+        if nearby is None or (tied := nearby.md <= stations.md[0]).sum() < _LEAST_TIED_POINTS:
             return np.zeros((1, POINTS))
         rows = slice(well.heel_rows)
-        surface = np.interp(nearby.md[heel], well.md[rows], (well.known_tvt + well.z)[rows])
-        constants = surface - nearby.contacts[0, heel]
+        surface = np.interp(nearby.md[tied], well.md[rows], (well.known_tvt + well.z)[rows])
+        constants = surface - nearby.contacts[0, tied]
         rebuilt = nearby.contacts[0, -POINTS:] + constants.mean() - stations.z - stations.anchor
         trust = (constants.std() <= self.tolerance) / (
             1 + (nearby.station_gaps[:1] / _TRUSTED_GAP) ** 2

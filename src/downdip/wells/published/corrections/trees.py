@@ -16,9 +16,9 @@ from downdip.wells.published.corrections.linear import fit_weights
 from downdip.wells.published.corrections.signals import Signals, parent_signals
 from downdip.wells.published.corrections.step import (
     FOLDS,
+    Example,
     Learned,
     Learner,
-    Lesson,
     members,
     unpack,
 )
@@ -39,22 +39,22 @@ class TreeStack(Learner):
         if self.loss not in ("l2", "l1"):
             raise InputError(f"The trees' loss is {self.loss!r}. Give 'l2' or 'l1'.")
 
-    def fit(self, lessons: Sequence[Lesson], options: FitOptions) -> Learned:
+    def fit(self, examples: Sequence[Example], options: FitOptions) -> Learned:
         """Boost both learners, then weigh them on their out-of-fold answers."""
         from downdip.wells.published.corrections.boosting import boost_pair, export_trees
 
-        signals = [parent_signals(each.case, each.path) for each in lessons]
+        signals = [parent_signals(each.case, each.path) for each in examples]
         # Stations close together say the same, so each way up takes a different few.
         ways = ((1, slice(1, None, _THINNING)), (-1, slice(3, None, _THINNING)))
         rows = np.array([np.vstack([s.rows(sign)[at] for sign, at in ways]) for s in signals])
-        errors = np.array([np.hstack([sign * e.error[at] for sign, at in ways]) for e in lessons])
-        weights = np.array([each.weight for each in lessons])
+        errors = np.array([np.hstack([sign * e.error[at] for sign, at in ways]) for e in examples])
+        weights = np.array([each.weight for each in examples])
         pairs = members(
-            lessons, lambda at: boost_pair(rows[at], errors[at], weights[at], self.loss, options)
+            examples, lambda at: boost_pair(rows[at], errors[at], weights[at], self.loss, options)
         )
         trees = export_trees([booster for pair in pairs for booster in pair])
-        answers = [_answers(e.case, s, trees) for e, s in zip(lessons, signals, strict=True)]
-        return {"trees.onnx": trees, "ridge.npy": fit_weights(lessons, answers, _RIDGE_LIMITS)}
+        answers = [_answers(e.case, s, trees) for e, s in zip(examples, signals, strict=True)]
+        return {"trees.onnx": trees, "ridge.npy": fit_weights(examples, answers, _RIDGE_LIMITS)}
 
     def apply(self, case: Case, estimate: Estimate, learned: Learned) -> Estimate:
         """Shift by the weighted answers."""

@@ -41,7 +41,7 @@ class _Tower(nn.Module):
 
 
 def _turn_half(values: Tensor) -> Tensor:
-    """Half the heads run from the toe back to the heel."""
+    """Half the heads run from the toe back to the tie."""
     return torch.cat([values[:, :_HEADS], values[:, _HEADS:].flip(2)], dim=1)
 
 

@@ -26,8 +26,9 @@ _BAND_PER_SPREAD, _BAND_PER_ROOT_FOOT = 1.9, 0.17
 class ParticleSettings:
     """The defaults are the published filter's. Momentum and noise are per foot of hole.
 
-    A seed's weight is ``exp(log-likelihood / scale)``. Without a ``gr_noise`` (API), the heel sets
-    it. With ``follow`` (ft), dip reverts to the hole's slope smoothed over that length, not to 0.
+    A seed's weight is ``exp(log-likelihood / scale)``. Without a ``gr_noise`` (API), the tied
+    section sets it. With ``follow`` (ft), dip reverts to the hole's slope smoothed over that
+    length, not to 0.
     """
 
     seeds: int = 128
@@ -93,7 +94,7 @@ def run_particles(well: Well, settings: ParticleSettings) -> Cloud:
     top = np.clip(well.typewell.tvt[0] - anchor, -_REACH, 0) - _BEYOND_LOG
     base = np.clip(well.typewell.tvt[-1] - anchor, 0, _REACH) + _BEYOND_LOG
     log = well.typewell.gr_at(anchor + np.arange(top, base, _CELL))
-    noise = (settings.gr_noise or _heel_noise(well)) / np.sqrt(length)
+    noise = (settings.gr_noise or _tied_noise(well)) / np.sqrt(length)
     per_dip = length / _CELL
 
     rng = np.random.default_rng(settings.first_seed)
@@ -101,7 +102,7 @@ def run_particles(well: Well, settings: ParticleSettings) -> Cloud:
     pool: Floats = np.resize((drawn - drawn.mean()) / drawn.std(), POOL + settings.particles)
     start = rng.standard_normal((settings.seeds, 2, settings.particles), np.float32)
     start[:, 0] = (settings.start_spread * start[:, 0] - top) / _CELL
-    start[:, 1] = (settings.start_dip_spread * start[:, 1] + heel_dip(well)) * per_dip
+    start[:, 1] = (settings.start_dip_spread * start[:, 1] + dip_at_tie(well)) * per_dip
     motion = [
         settings.momentum**length,
         settings.dip_noise * np.sqrt(length) * per_dip,
@@ -119,8 +120,8 @@ def run_particles(well: Well, settings: ParticleSettings) -> Cloud:
     return Cloud(steps, np.pad(means * _CELL + np.float32(top), ((0, 0), (1, 0))), evidence)
 
 
-def heel_dip(well: Well, base: float = _DIP_BASE) -> float:
-    """The median dip over the last ``base`` feet of the heel, or 0 if that is too few rows."""
+def dip_at_tie(well: Well, base: float = _DIP_BASE) -> float:
+    """The median dip over the ``base`` feet before the tie, or 0 if that is too few rows."""
     rows = slice(np.searchsorted(well.md, well.md[well.heel_rows - 1] - base), well.heel_rows)
     dips = np.diff(well.known_tvt[rows] + well.z[rows]) / np.diff(well.md[rows])
     return float(np.median(dips)) if len(dips) else 0.0
@@ -137,8 +138,8 @@ def hole_trend(steps: Steps, length: float) -> Floats:
     return total / (weight + 1e-9)
 
 
-def _heel_noise(well: Well) -> float:
+def _tied_noise(well: Well) -> float:
     """Missing GR counts as 0, as published. That mistake tempers the filter, which needs it."""
-    heel = slice(well.heel_rows)
-    residual = np.nan_to_num(well.gr[heel]) - well.typewell.gr_at(well.known_tvt[heel])
+    tied = slice(well.heel_rows)
+    residual = np.nan_to_num(well.gr[tied]) - well.typewell.gr_at(well.known_tvt[tied])
     return float(np.clip(residual.std(), *_GR_NOISE_LIMITS))

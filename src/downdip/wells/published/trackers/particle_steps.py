@@ -10,7 +10,7 @@ from downdip.wells.model.well import Floats, Well
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """``md`` and ``z`` start on the last heel row. ``gr`` is the mean of each step after it."""
+    """``md`` and ``z`` start on the last tied row. ``gr`` is the mean of each step after it."""
 
     well: Well
     md: Floats
@@ -42,7 +42,7 @@ class Steps:
 
     @property
     def distance(self) -> Floats:
-        """Feet of hole past the heel."""
+        """Feet of hole past the tie."""
         return self.md - self.md[0]
 
     def path(self, tvt: Floats) -> Floats:
@@ -58,7 +58,7 @@ class Steps:
         return Estimate(tvt, tvt - half_band, tvt, tvt + half_band)
 
     def band_rows(self, half_band: Floats) -> Floats:
-        """Half the P10-P90 band on every row, with the doubt about the heel's own TVT added."""
+        """Half the P10-P90 band on every row, with the doubt about the tie added."""
         well = self.well
         rows = np.hypot(np.interp(well.md, self.md, half_band), SD_TO_P90 * well.known_sd)
         return np.where(np.isfinite(well.known_tvt), 0.0, rows)

@@ -1,4 +1,4 @@
-"""Make a method that knows only heels honour pins, by running it from one to the next."""
+"""Make a method that knows no pins honour pins, by running it from one to the next."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +13,7 @@ _LEAST_TRACKED_GAP = 200.0
 
 
 def through_pins(track: Callable[[Well], Estimate], well: Well) -> Estimate:
-    """Each gap is tracked with all before it as the heel, then bent to meet the pin that ends it.
+    """Each gap is tracked from the TVT before it, then bent to meet the pin that ends it.
 
     Across a short gap the beds are taken to be straight.
     """
@@ -32,9 +32,9 @@ def through_pins(track: Callable[[Well], Estimate], well: Well) -> Estimate:
             tvt[gap] = np.interp(along, [0, 1], (tvt + well.z)[[start - 1, end]]) - well.z[gap]
             centre = straight.p50[gap]
         else:
-            heel = np.where(np.arange(len(md)) < start, tvt, np.nan)
+            tied = np.where(np.arange(len(md)) < start, tvt, np.nan)
             known_sd = well.known_sd if start == well.heel_rows else 0.0
-            found = latest = track(replace(well, known_tvt=heel, known_sd=known_sd))
+            found = latest = track(replace(well, known_tvt=tied, known_sd=known_sd))
             centre = found.tvt[gap]
             tvt[gap] = centre + along * (tvt[end] - found.tvt[end] if pinned else 0)
         # A random walk tied at both ends keeps this share of its spread.

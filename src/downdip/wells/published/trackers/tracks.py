@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from downdip.wells.model.geometry import take_rows
 from downdip.wells.model.well import Floats, Well
 from downdip.wells.published.trackers.beam import run_beams
 from downdip.wells.published.trackers.particle import Cloud, ParticleSettings, run_particles
 from downdip.wells.published.trackers.particle_steps import Steps
 
 POINTS = 128
-"""Corrections work at this many *stations*, evenly spaced from the heel's end to the last row."""
+"""Corrections work at this many *stations*, evenly spaced from the tie to the last row."""
 STEP = 4.0
 SCALE = ParticleSettings.scale
 
@@ -29,7 +30,7 @@ _FOLLOWER = ParticleSettings(
     first_seed=2,
 )
 _HIDDEN_LENGTHS = (200.0, 400.0, 600.0)
-_LEAST_HEEL = 50.0
+_LEAST_TIED = 50.0
 _BACKTEST = ParticleSettings(seeds=16, step=STEP)
 
 
@@ -75,21 +76,15 @@ class Tracks:
 
     @cached_property
     def backtests(self) -> list[tuple[Steps, Floats]]:
-        """The heel alone with its end hidden, a few ways, and the plain filter's path on each."""
+        """The tied section with its end hidden, a few ways, and the plain filter's path on each."""
         well, found = self.well, []
-        heel = well_rows(well, slice(well.heel_rows))
+        tied = take_rows(well, slice(well.heel_rows))
         for length in _HIDDEN_LENGTHS:
-            if (cut := heel.md[-1] - length) >= heel.md[0] + _LEAST_HEEL:
-                hidden = replace(heel, known_tvt=np.where(heel.md <= cut, heel.known_tvt, np.nan))
+            if (cut := tied.md[-1] - length) >= tied.md[0] + _LEAST_TIED:
+                hidden = replace(tied, known_tvt=np.where(tied.md <= cut, tied.known_tvt, np.nan))
                 cloud = run_particles(hidden, _BACKTEST)
                 found.append((cloud.steps, cloud.mean(SCALE)))
         return found
 
     def _cloud(self, settings: ParticleSettings) -> Cloud:
         return run_particles(self.well, settings).on(self.stations)
-
-
-def well_rows(well: Well, rows: slice | np.ndarray) -> Well:
-    """Some rows of a well."""
-    names = ("md", "x", "y", "z", "gr", "known_tvt")
-    return replace(well, **{name: getattr(well, name)[rows] for name in names})

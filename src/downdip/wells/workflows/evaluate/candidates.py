@@ -42,8 +42,8 @@ def choose_candidates(
         ]
         if not any(each.model for each in candidates):
             raise InputError(
-                f"No method would use --model, which was fitted for {model.recipe}. "
-                f"Add --method {model.recipe}+model."
+                f"No method would use `model`, which was fitted for {model.recipe}. "
+                f"Add the method {model.recipe}+model."
             )
     return list(dict.fromkeys(_checked(each, model, while_drilling) for each in candidates))
 
@@ -59,17 +59,17 @@ def _parse(name: str) -> Candidate:
     method, *extras = (part.strip() for part in name.lower().split("+"))
     if unknown := [extra for extra in extras if extra not in _EXTRAS]:
         raise InputError(
-            f"--method {name}: there is no +{unknown[0]}. Add +offsets, +fit or +model to a method."
+            f"Method {name}: there is no +{unknown[0]}. Add +offsets, +fit or +model to a method."
         )
     return Candidate(method, *(extra in extras for extra in _EXTRAS))
 
 
 def _checked(candidate: Candidate, model: Model | None, while_drilling: bool) -> Candidate:
-    recipe, option = find_recipe(candidate.method), f"--method {candidate.name}"
+    recipe, option = find_recipe(candidate.method), f"Method {candidate.name}"
     if candidate.model and candidate.fit:
-        raise InputError(f"{option} cannot both refit and use --model. Give +fit or +model.")
+        raise InputError(f"{option} cannot both refit and use `model`. Give +fit or +model.")
     if candidate.model and model is None:
-        raise InputError(f"{option} needs a fitted model. Give its folder with --model.")
+        raise InputError(f"{option} needs a fitted model. Give its folder with `model`.")
     if candidate.fit and recipe.fit is None:
         raise InputError(f"{option}: {candidate.method} has nothing to fit. Leave out +fit.")
     if recipe.needs_model and not candidate.model:

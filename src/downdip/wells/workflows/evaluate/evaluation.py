@@ -20,16 +20,16 @@ from downdip.wells.offsets.index import read_offsets
 from downdip.wells.simulation.dataset import MANIFEST
 from downdip.wells.workflows.evaluate import pages
 from downdip.wells.workflows.evaluate.candidates import Candidate, choose_candidates
+from downdip.wells.workflows.evaluate.folds import Folds, assign_folds
 from downdip.wells.workflows.evaluate.ledger import (
     append_line,
     ledger_line,
     read_ledger,
     summarise_run,
 )
-from downdip.wells.workflows.evaluate.lessons import learn_by_fold
 from downdip.wells.workflows.evaluate.results import Evaluation, Setup, gather
-from downdip.wells.workflows.evaluate.roster import Roster, draw_roster
 from downdip.wells.workflows.evaluate.splits import find_split
+from downdip.wells.workflows.evaluate.training import learn_by_fold
 from downdip.wells.workflows.evaluate.trial import Trial
 from downdip.wells.workflows.evaluate.well_reports import well_report
 from downdip.wells.workflows.fields.labelled import naming, read_each, sift
@@ -71,9 +71,9 @@ def evaluate(
     candidates = choose_candidates(names, given, while_drilling=while_drilling)
     check_training(effort, seed)
     if folds < 2:
-        raise InputError(f"--folds is {folds}. Give 2 or more.")
+        raise InputError(f"`folds` is {folds}. Give 2 or more.")
     if not 0 <= worst <= pages.MOST_REPORTS:
-        raise InputError(f"--worst is {worst}. Give 0 to {pages.MOST_REPORTS}.")
+        raise InputError(f"`worst` is {worst}. Give 0 to {pages.MOST_REPORTS}.")
     files = {each.name: each for each in find_wells(wells, part="train")}
     ledger = out / LEDGER if ledger is None else Path(ledger)
     _refuse_clashes(files.values(), out, ledger)
@@ -83,30 +83,32 @@ def evaluate(
     describe = partial(profile_of, hardness=split == "hard")
     profiles, unread = sift(read_each(describe, list(files.values()), **where), "read for scoring")
     with naming(unread):
-        roster = draw_roster(profiles, splitter, folds=folds, seed=seed, model=given)
+        assigned = assign_folds(profiles, splitter, folds=folds, seed=seed, model=given)
     offsets = read_offsets(wells, jobs=jobs) if any(each.offsets for each in candidates) else None
     simulated = (next(iter(files.values())).horizontal.parent / MANIFEST).exists()
 
     with checkpoints(out / ".evaluate-checkpoints") as work:
         refitted = list(dict.fromkeys(each.method for each in candidates if each.fit))
         options = FitOptions(jobs, seed, effort, progress=progress)
-        lessons = learn_by_fold(roster, files, offsets, refitted, options, work)
-        trial = Trial(candidates, roster.fold_of, lessons, given, while_drilling)
+        training_data = learn_by_fold(assigned, files, offsets, refitted, options, work)
+        trial = Trial(candidates, assigned.fold_of, training_data, given, while_drilling)
         models = {each.name: [m.digest() for m in trial.models(each)] for each in candidates}
-        setup = Setup(split, len(lessons), seed, effort, while_drilling, roster.sha256, models)
-        settings = [asdict(setup), list(models), roster.fold_of]
+        setup = Setup(
+            split, len(training_data), seed, effort, while_drilling, assigned.sha256, models
+        )
+        settings = [asdict(setup), list(models), assigned.fold_of]
         with open_journal(work / "scores.sqlite", settings) as journal:
-            tasks = (load_task(files[name]) for name in roster.fold_of)
-            scored = journal.run(trial, tasks, key=task_key, total=len(roster.fold_of), **where)
+            tasks = (load_task(files[name]) for name in assigned.fold_of)
+            scored = journal.run(trial, tasks, key=task_key, total=len(assigned.fold_of), **where)
             entries, unscored = sift(map(_entry_or_failure, scored), "scored")
-            results = gather(entries, roster, seed)
+            results = gather(entries, assigned, seed)
             evaluation = Evaluation(
                 page=out / pages.PAGE,
                 unit="m" if all(each.unit == "m" for each in profiles) else "ft",
                 setup=setup,
                 results=results,
                 failures=tuple(sorted(unread + unscored, key=attrgetter("well"))),
-                notes=_notes(roster, trial, entries),
+                notes=_notes(assigned, trial, entries),
                 resumed=journal.resumed,
             )
             report = partial(well_report, trial, results.ranking[0], simulated)
@@ -133,7 +135,7 @@ def _refuse_clashes(files: Iterable[WellFiles], out: Path, ledger: Path) -> None
     outputs = [out / name for name in (NUMBERS, *pages.NAMES)]
     if ledger.resolve() in [path.resolve() for path in outputs]:
         raise InputError(
-            f"{ledger} is one of the files that are replaced. Choose another --ledger."
+            f"{ledger} is one of the files that are replaced. Choose another `ledger`."
         )
     inputs = [path for well in files for path in (well.horizontal, well.typewell)]
     refuse_overwriting(inputs, [*outputs, ledger])
@@ -143,12 +145,12 @@ def _entry_or_failure(entry: Entry) -> Entry | Failure:
     return Failure(**entry.facts["failure"]) if "failure" in entry.facts else entry
 
 
-def _notes(roster: Roster, trial: Trial, entries: Sequence[Entry]) -> tuple[str, ...]:
-    notes = list(roster.notes)
+def _notes(assigned: Folds, trial: Trial, entries: Sequence[Entry]) -> tuple[str, ...]:
+    notes = list(assigned.notes)
     for method in dict.fromkeys(each.method for each in trial.candidates if each.fit):
         kept = [bool(model.scores["kept"]) for model in trial.models(Candidate(method, fit=True))]
         notes.append(f"The fit of {method} was kept in {sum(kept)} of {len(kept)} folds.")
-    by_well = [(well.name, note) for well in roster.wells for note in well.notes]
+    by_well = [(well.name, note) for well in assigned.wells for note in well.notes]
     by_well += [(entry.facts["name"], note) for entry in entries for note in entry.facts["notes"]]
     return (
         *notes,

@@ -33,7 +33,7 @@ def read_ledger(path: Path) -> list[Run]:
     with path.open("rb") as stream:
         if not _OPENING.startswith(stream.read(len(_OPENING))):
             raise InputError(
-                f"{path} is not a ledger, and was left alone. Choose another --ledger."
+                f"{path} is not a ledger, and was left alone. Choose another `ledger`."
             )
     runs = []
     for line in path.read_bytes().splitlines():

@@ -11,7 +11,7 @@ from downdip.runtime.journal import Entry, fingerprint
 from downdip.wells.scoring import paired
 from downdip.wells.scoring.ceilings import WAVELENGTHS, coherence
 from downdip.wells.scoring.scores import DISTANCES, Scores, WellScore, pool, pooled_rmse
-from downdip.wells.workflows.evaluate.roster import Roster
+from downdip.wells.workflows.evaluate.folds import Folds
 from downdip.wells.workflows.fields.tasks import Failure
 
 
@@ -92,15 +92,15 @@ class Evaluation:
     resumed: int
 
 
-def gather(entries: Sequence[Entry], roster: Roster, seed: int) -> Results:
+def gather(entries: Sequence[Entry], assigned: Folds, seed: int) -> Results:
     """Pool the entries that a ``Trial`` made."""
-    wells = [_well(entry, roster) for entry in entries]
+    wells = [_well(entry, assigned) for entry in entries]
     names = list(wells[0].scores)
     rows = np.array([well.scores[names[0]].rows for well in wells])
     rmse = {name: np.array([well.scores[name].rmse for well in wells]) for name in names}
     held, *by_method = np.hstack([entry.arrays["errors"] for entry in entries]).astype(float)
     errors, baseline = dict(zip(names, by_method, strict=True)), by_method[0]
-    parts = _parts(wells, roster)
+    parts = _parts(wells, assigned)
     methods = {
         name: MethodResult(
             pool([well.scores[name] for well in wells]),
@@ -112,7 +112,9 @@ def gather(entries: Sequence[Entry], roster: Roster, seed: int) -> Results:
         )
         for name in names
     }
-    bore_of = {well.name: bore for well, bore in zip(roster.wells, roster.wellbores, strict=True)}
+    bore_of = {
+        well.name: bore for well, bore in zip(assigned.wells, assigned.wellbores, strict=True)
+    }
     bores = [bore_of[well.name] for well in wells]
     oracles = {
         oracle: pooled_rmse([entry.facts["oracles"][oracle] for entry in entries], rows)
@@ -141,15 +143,15 @@ def gather(entries: Sequence[Entry], roster: Roster, seed: int) -> Results:
     )
 
 
-def _well(entry: Entry, roster: Roster) -> WellResult:
+def _well(entry: Entry, assigned: Folds) -> WellResult:
     name = entry.facts["name"]
     scores = {method: WellScore(**each) for method, each in entry.facts["scores"].items()}
-    return WellResult(name, roster.fold_of[name] + 1, scores, entry.facts["sha256"])
+    return WellResult(name, assigned.fold_of[name] + 1, scores, entry.facts["sha256"])
 
 
-def _parts(wells: Sequence[WellResult], roster: Roster) -> dict[str, np.ndarray]:
-    if roster.traits:
+def _parts(wells: Sequence[WellResult], assigned: Folds) -> dict[str, np.ndarray]:
+    if assigned.traits:
         names = [well.name for well in wells]
-        return {trait: np.isin(names, members) for trait, members in roster.traits.items()}
+        return {trait: np.isin(names, members) for trait, members in assigned.traits.items()}
     folds = np.array([well.fold for well in wells])
     return {f"fold {fold}": folds == fold for fold in np.unique(folds)}

@@ -55,7 +55,7 @@ def _hard(wells: Sequence[Profile], bores: list[int], count: int, seed: int) -> 
     if len(distinct) < _LEAST_FOR_HARD:
         raise InputError(
             f"Too few wells for the hard split: it needs {_LEAST_FOR_HARD} distinct wellbores, "
-            f"and there are {len(distinct)}. Add wells, or use --split wells."
+            f"and there are {len(distinct)}. Add wells, or use `split='wells'`."
         )
     places = [well.place for well in distinct]
     measures = {
@@ -98,8 +98,8 @@ def _one_each(wells: Sequence[Profile], bores: list[int]) -> list[Profile]:
 
 def _require(found: int, folds: int, what: str) -> None:
     if found < folds:
-        fewer = f"Give --folds {found}, add" if found > 1 else "Add"
+        fewer = f"Give `folds={found}`, add" if found > 1 else "Add"
         raise InputError(
             f"Too few wells for this split: {folds} folds need {folds} {what}, and the wells have "
-            f"{found}. {fewer} wells, or choose another --split."
+            f"{found}. {fewer} wells, or choose another `split`."
         )

@@ -16,7 +16,7 @@ from downdip.wells.scoring.ceilings import gr_spectra, oracle_rmse
 from downdip.wells.scoring.scores import score_well
 from downdip.wells.tracking.flat import track_flat
 from downdip.wells.workflows.evaluate.candidates import Candidate
-from downdip.wells.workflows.evaluate.lessons import Lessons
+from downdip.wells.workflows.evaluate.training import TrainingData
 from downdip.wells.workflows.fields.labelled import Labelled, attempt
 from downdip.wells.workflows.fields.tasks import Failure
 
@@ -30,25 +30,28 @@ class Trial:
 
     candidates: list[Candidate]
     fold_of: Mapping[str, int]
-    lessons: Mapping[int, Lessons]
+    training_data: Mapping[int, TrainingData]
     model: Model | None
     while_drilling: bool
 
     def models(self, candidate: Candidate) -> list[Model]:
         """The model that a candidate uses in each fold, or in all, or none."""
         if candidate.fit:
-            return [lessons.models[candidate.method] for lessons in self.lessons.values()]
+            return [
+                training_data.models[candidate.method]
+                for training_data in self.training_data.values()
+            ]
         return [self.model] if self.model and candidate.model else []
 
     def estimate(self, well: Well, candidate: Candidate) -> Estimate:
-        """A candidate's answer, from the well itself and its fold's lessons alone."""
-        lessons = self.lessons[self.fold_of[well.name]]
+        """A candidate's answer, from the well itself and its fold's training data alone."""
+        training_data = self.training_data[self.fold_of[well.name]]
         model = self.model if candidate.model else None
         found = recipes.estimate(
             well,
             candidate.method,
-            model=lessons.models[candidate.method] if candidate.fit else model,
-            offsets=lessons.offsets if candidate.offsets else None,
+            model=training_data.models[candidate.method] if candidate.fit else model,
+            offsets=training_data.offsets if candidate.offsets else None,
             while_drilling=self.while_drilling,
         )
         if not np.isfinite([found.tvt, found.p10, found.p50, found.p90]).all():

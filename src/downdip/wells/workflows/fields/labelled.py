@@ -27,7 +27,7 @@ _FAILURES_QUOTED = 3
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """A well with a heel, a toe and its answer. ``sha256`` covers both of its files."""
+    """A well with known and unknown TVT, and its answer. ``sha256`` covers both of its files."""
 
     truth: InterpretedWell
     unit: str
@@ -36,19 +36,19 @@ class Labelled:
 
 
 def read_labelled(files: WellBytes) -> Labelled:
-    """Read a well. If TVT_input does not part heel from toe, the landing does."""
+    """Read a well. If TVT_input does not say which rows are known, the landing does."""
     horizontal, typewell = log_table(files.horizontal), log_table(files.typewell)
     truth = parse_interpreted(files.name, horizontal, typewell)
     notes, well = [*horizontal.notes, *typewell.notes], truth.well
     if np.isnan(well.known_tvt).all() or np.isfinite(well.known_tvt).all():
         truth = _tied_at_landing(truth)
         notes.append(
-            "TVT_input marks no heel and toe, so TVT was taken as known down to the landing."
+            "TVT_input is absent, empty or full, so TVT was taken as known down to the landing."
         )
     elif not well.heel_rows:
         raise horizontal.error(
             "TVT_input is empty on the shallowest row, so there is no start to track from. "
-            "Fill it in for the heel, or remove the column."
+            "Fill in its first rows, or remove the column."
         )
     unit = answer_unit(unit_of(horizontal, horizontal.require("tvt"), Units()))
     return Labelled(truth, unit, fingerprint(files.horizontal.data, files.typewell.data), (*notes,))
@@ -56,8 +56,6 @@ def read_labelled(files: WellBytes) -> Labelled:
 
 def attempt(function: Callable[[Labelled], Result], task: WellBytes | Failure) -> Result | Failure:
     """Read a well and call ``function`` on it. One well's failure never stops the others."""
-    if isinstance(task, Failure):
-        return task
     return guarded(lambda files: function(read_labelled(files)), task)
 
 
@@ -101,7 +99,7 @@ def _quoting(message: str, failures: Sequence[Failure]) -> str:
 
 
 def _tied_at_landing(truth: InterpretedWell) -> InterpretedWell:
-    """The landing is found from the survey alone, so that the answer has no say in the heel."""
+    """The landing is found from the survey alone, so that the answer has no say in it."""
     well = truth.well
     slope = (np.interp(well.md + _SLOPE_BASE, well.md, well.z) - well.z) / _SLOPE_BASE
     ahead = well.md + _SLOPE_BASE <= well.md[-1]

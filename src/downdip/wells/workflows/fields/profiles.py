@@ -71,7 +71,7 @@ def links_within(labels: Sequence[object]) -> list[tuple[int, int]]:
 
 
 def _instability(well: Well) -> float:
-    """How far two halves of the heel disagree on the tool's scale, in spreads of its GR."""
+    """How far two halves of the tied section disagree on the tool's scale, in spreads of its GR."""
     tvt, gr = well.known_tvt[: well.heel_rows], well.gr[: well.heel_rows]
     near = np.isfinite(gr) & (np.abs(tvt - tvt[-1]) < _CALIBRATION_REACH)
     gr, expected = gr[near], well.typewell.gr_at(tvt[near])

@@ -1,21 +1,13 @@
-"""One well of a folder, from its bytes to its answer. This is what a worker runs."""
+"""Wells as tasks for workers, which may have no disk, and of which any may fail."""
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import dataclass
 from typing import TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from downdip.runtime.errors import InputError, explain
-from downdip.runtime.journal import Entry, fingerprint
-from downdip.wells.io.field import WellBytes, WellFiles, read_field_well
-from downdip.wells.io.units import from_feet
-from downdip.wells.model.estimate import Estimate, Transfer, TransferredEstimate
-from downdip.wells.model.well import Well
-from downdip.wells.scoring.risk import risk_score
+from downdip.runtime.journal import fingerprint
+from downdip.wells.io.field import WellBytes, WellFiles
 
 Result = TypeVar("Result")
 
@@ -28,20 +20,10 @@ class Failure:
     reason: str
 
 
-@dataclass(frozen=True)
-class Transferred:
-    """The rows of a well whose TVT was copied from a ``donor``, which meets its known TVT to
-    ``misfit_ft``. Each of the ``spans`` is a first and a last row, numbered as in the ids."""
-
-    well: str
-    donor: str
-    rows: int
-    spans: list[list[int]]
-    misfit_ft: float
-
-
-def guarded(function: Callable[[WellBytes], Result], task: WellBytes) -> Result | Failure:
+def guarded(function: Callable[[WellBytes], Result], task: WellBytes | Failure) -> Result | Failure:
     """Call ``function`` on a well. Not even a fault of ours on one well may stop the others."""
+    if isinstance(task, Failure):
+        return task
     try:
         return function(task)
     except Exception as error:
@@ -59,58 +41,10 @@ def load_task(files: WellFiles) -> WellBytes | Failure:
 
 def task_key(task: WellBytes | Failure) -> str:
     """All that an answer takes from its well. The files' names appear in its notes."""
-    return "" if isinstance(task, Failure) else fingerprint(task.name, _hashes(task))
+    return "" if isinstance(task, Failure) else fingerprint(task.name, file_hashes(task))
 
 
-def answer_task(
-    estimate: Callable[[Well], Estimate], intervals: bool, task: WellBytes | Failure
-) -> Entry:
-    """Facts name the ``well`` and its ``inputs``, with a ``failure`` or its ``notes`` and ``risk``.
-
-    Facts also say what was ``transferred``, if anything. An answer's arrays are the ``values`` and
-    which rows were ``asked``.
-    """
-    if isinstance(task, Failure):
-        return Entry({"well": task.well, "inputs": {}, "failure": task.reason}, kept=False)
-    facts = {"well": task.name, "inputs": _hashes(task)}
-    answer = guarded(partial(_answer, estimate, intervals), task)
-    if isinstance(answer, Failure):
-        return Entry({**facts, "failure": answer.reason}, kept=False)
-    return Entry({**facts, **answer.facts}, answer.arrays)
-
-
-def _hashes(task: WellBytes) -> dict[str, str]:
+def file_hashes(task: WellBytes) -> dict[str, str]:
+    """The SHA-256 of each of a well's files, by name."""
     sources = (task.horizontal, task.typewell)
     return {source.name: hashlib.sha256(source.data).hexdigest() for source in sources}
-
-
-def _answer(estimate: Callable[[Well], Estimate], intervals: bool, task: WellBytes) -> Entry:
-    parsed = read_field_well(task)
-    well, notes = parsed.well, list(parsed.notes)
-    if not well.heel_rows:
-        raise InputError(
-            f"{task.horizontal.name}: TVT_input is empty on the shallowest row, so there is no "
-            "start to track from. Fill it in for the heel, or use `downdip steer` to tie in."
-        )
-    asked = np.isnan(well.known_tvt)
-    columns, risk, transferred = [well.known_tvt] * 3, 0.0, None
-    if asked.any():
-        found = estimate(well)
-        columns, risk = [found.tvt, found.p10, found.p90], risk_score(well, found)
-        notes += [f"{well.name}: {note}" for note in found.notes]
-        if isinstance(found, TransferredEstimate):
-            transferred = asdict(_transferred(well.name, found.transfer, parsed.rows))
-    else:
-        notes.append(f"{well.name}: TVT_input is filled on every row, so nothing is predicted.")
-    values = from_feet(np.column_stack(columns[: 3 if intervals else 1]), parsed.unit)
-    if not (np.isfinite(values).all() and np.isfinite(risk)):
-        raise FloatingPointError("the estimate is not finite")
-    arrays = {"values": values[parsed.rows], "asked": asked[parsed.rows]}
-    return Entry({"notes": notes, "risk": round(risk, 2), "transferred": transferred}, arrays)
-
-
-def _transferred(well: str, transfer: Transfer, rows: NDArray[np.intp]) -> Transferred:
-    copied = np.isfinite(transfer.tvt)[rows]
-    edges = np.flatnonzero(np.diff(copied, prepend=False, append=False))
-    spans = (edges.reshape(-1, 2) - [0, 1]).tolist()
-    return Transferred(well, transfer.donor, int(copied.sum()), spans, round(transfer.misfit, 2))

@@ -12,7 +12,7 @@ from downdip.wells.workflows.fields.profiles import Profile, wellbores_of
 
 
 @dataclass(frozen=True, eq=False)
-class Roster:
+class Folds:
     """The wells in an order that no name decides, with each one's wellbore and fold.
 
     ``fold_of`` holds only the wells that are scored.
@@ -35,9 +35,9 @@ class Roster:
         return [well.name for well, at in zip(self.wells, self.folds, strict=True) if at != fold]
 
 
-def draw_roster(
+def assign_folds(
     profiles: Sequence[Profile], splitter: Splitter, *, folds: int, seed: int, model: Model | None
-) -> Roster:
+) -> Folds:
     """Split the wells. Those that ``model`` was fitted on are never scored."""
     wells = sorted(profiles, key=lambda well: (well.digest, well.name))
     bores = wellbores_of(wells)
@@ -51,8 +51,8 @@ def draw_roster(
     if model and not fold_of:
         raise InputError(
             "The model was fitted on all of the wells to be scored, or on copies of them, so its "
-            "scores would flatter it. Score other wells, or drop --model and give "
-            f"--method {model.recipe}+fit."
+            "scores would flatter it. Score other wells, or drop `model` and give "
+            f"the method {model.recipe}+fit."
         )
     if fitted:
         notes.append(
@@ -60,7 +60,7 @@ def draw_roster(
             f"{len(wells):,} wells, or on copies of them. Those were not scored."
         )
     traits = {trait: [wells[index].name for index in at] for trait, at in split.traits.items()}
-    return Roster(wells, bores, split.folds, fold_of, traits, notes)
+    return Folds(wells, bores, split.folds, fold_of, traits, notes)
 
 
 def _fitted_wellbores(wells: Sequence[Profile], bores: list[int], model: Model) -> set[int]:
