@@ -54,8 +54,8 @@ def check_gpu(*, count: int = 500, jobs: int | None = None) -> GpuCheck:
     # This one takes several blocks a shot, and checkpoints.
     large = replace(OPENFWI, shape=(350, 700), samples=1500), np.tile(mix[7:8], (5, 10))
     marine = replace(large[0], boundary="pml", order=8, free_surface=True), large[1]
-    cases = (OPENFWI, mix), (replace(OPENFWI, boundary="pml"), mix), large, marine
-    worst = np.max([differences(*case, jobs) for case in cases], axis=0)
+    cases = [(OPENFWI, mix), (replace(OPENFWI, boundary="pml"), mix), large, marine]
+    worst = np.max([differences(survey, maps, jobs) for survey, maps in cases], axis=0)
     maps = np.resize(mix, (count, *mix.shape[1:]))
     observed = np.broadcast_to(np.float32(0), (count, *OPENFWI.shots_shape))
     name = cuda.get_current_device().name
