@@ -61,11 +61,12 @@ def test_a_column_name_gives_the_unit(files, from_files):
     np.testing.assert_allclose(table["tvt"], expected["tvt"], atol=0.1)
 
 
-def test_the_users_lasio_object_is_left_as_it_was(files):
-    log = lasio.read(files[0])
-    log.well["STOP"].value = 1.0
-    downdip.steer(log, *files[1:3], method="flat")
-    assert log.well["STOP"].value == 1.0
+def test_a_lasio_object_built_by_hand_is_not_taken_for_metres(files, from_files):
+    read, log = lasio.read(files[0]), lasio.LASFile()
+    log.append_curve("DEPT", read.index)
+    log.append_curve("GR", read["GR"])
+    summary = downdip.steer(log, *files[1:3], method="flat").summary
+    assert (summary.unit, summary.last_sample.md) == ("ft", from_files.summary.last_sample.md)
 
 
 def test_errors_name_the_parameter(files):

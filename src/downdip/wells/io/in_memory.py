@@ -1,8 +1,6 @@
 """DataFrames and lasio objects, written out so that they meet the same checks as files."""
 
 import os
-from copy import deepcopy
-from io import StringIO
 from typing import TYPE_CHECKING, TypeAlias
 
 from downdip.runtime.errors import InputError
@@ -42,7 +40,19 @@ def _as_csv(frame: "DataFrame") -> str:
 
 
 def _as_las(las: "LASFile") -> str:
-    text = StringIO()
-    # lasio edits the header of what it writes.
-    deepcopy(las).write(text, version=2.0, wrap=False, fmt="%.12g")
-    return text.getvalue()
+    """lasio's own writer needs a full header, and calls a depth with no unit metres."""
+    import pandas
+
+    # A new LASFile has a start and stop of NaN, in metres.
+    well, parameters = (
+        [item for item in section if item.value != "" and not pandas.isna(item.value)]
+        for section in (las.well, las.params)
+    )
+    curves = [curve for curve in las.curves if curve.data.dtype.kind in "iuf"]
+    lines = ["~Version", "VERS. 2.0 :", "WRAP. NO :"]
+    for title, items in (("~Well", well), ("~Parameter", parameters), ("~Curve", curves)):
+        lines += [title, *(f"{i.original_mnemonic}.{i.unit} {i.value} : {i.descr}" for i in items)]
+    rows = pandas.DataFrame(dict(enumerate(curve.data for curve in curves)))
+    return "\n".join(
+        [*lines, "~ASCII", rows.to_csv(sep=" ", na_rep="NaN", header=False, index=False)]
+    )
