@@ -56,7 +56,7 @@ STAND_INS = {
 STAND_IN_FOR = {name: file for file, names in STAND_INS.items() for name in names}
 AT_MOST = {"wells": 4, "count": 1, "worst": 1, "folds": 2, "effort": 0.01, "polish": 2}
 NEVER_RUN = {"seismic train", "seismic check-gpu"}
-SLOW_FUNCTIONS = {"fit_system", "train"}
+SLOW_FUNCTIONS = {"fit", "fit_system", "train"}
 
 
 class Parsed(Exception):

@@ -34,7 +34,7 @@ class Query:
 
 @dataclass(frozen=True)
 class FitOptions:
-    """``effort`` scales the length of training. ``work`` is a folder for checkpoints."""
+    """How to fit. ``effort`` scales the training, and ``work`` is a folder for checkpoints."""
 
     jobs: int | None = None
     seed: int = 0

@@ -154,9 +154,19 @@ def estimate(
     constrain: "Constraint | None" = None,
     while_drilling: bool = False,
 ) -> Estimate:
-    """Find TVT on every row of a well whose first rows have a known TVT.
+    """Find TVT on every row of a ``Well`` whose first rows have a known TVT. Lengths are in feet.
 
-    ``while_drilling`` gives each row what was known at the end of its own stand.
+    Args:
+        well: The well.
+        method: The name of the method.
+        model: A model that was fitted for that method.
+        offsets: Interpreted wells nearby, from ``read_offsets``.
+        while_drilling: Give each row only what was known at the end of its own stand.
+
+    Example:
+        >>> truth = next(downdip.simulate_wells(1, seed=5))
+        >>> found = downdip.estimate(truth.well)
+        >>> print(found.p10[-1], found.tvt[-1], found.p90[-1], truth.tvt[-1])
     """
     check_model(method, model, while_drilling=while_drilling)
     if not well.heel_rows:

@@ -51,11 +51,11 @@ class Range:
 
 
 class NoFaults(Range):
-    """The beds are unbroken here."""
+    """The beds are unbroken from ``from_md`` to ``to_md``, or to the end of the log."""
 
 
 class Ignore(Range):
-    """The GR here is not to be believed."""
+    """The GR from ``from_md`` to ``to_md`` is not to be believed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +93,19 @@ KINDS: Mapping[str, type[Item]] = {
 
 @dataclass(frozen=True)
 class Controls:
-    """All the controls of one well. ``source`` is what messages call them.
+    """What the geologist knows of one well, for the ``controls`` of ``steer`` and ``watch``.
 
-    ``tops`` gives TVT by name. ``plan`` is the file of a planned survey, or (MD, TVD) points.
+    MD and throw are in the log's unit. TVT is in the typewell's unit, or is the name of a top.
+
+    Args:
+        items: Any of ``Pin``, ``ForcedFault``, ``NoFaults``, ``DipRange``, ``Ignore``,
+            ``GainChange`` and ``OtherTypewell``.
+        tops: The TVT of more formation tops, by name.
+        plan: The planned hole, as the file of a survey or as (MD, TVD) points.
+        source: What messages call these controls.
+
+    Example:
+        >>> controls = downdip.Controls([downdip.Pin(11600, 9016), downdip.NoFaults(from_md=12000)])
     """
 
     items: Sequence[Item] = ()

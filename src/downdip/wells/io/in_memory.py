@@ -52,7 +52,7 @@ def _as_las(las: "LASFile") -> str:
     lines = ["~Version", "VERS. 2.0 :", "WRAP. NO :"]
     for title, items in (("~Well", well), ("~Parameter", parameters), ("~Curve", curves)):
         lines += [title, *(f"{i.original_mnemonic}.{i.unit} {i.value} : {i.descr}" for i in items)]
-    rows = pandas.DataFrame(dict(enumerate(curve.data for curve in curves)))
-    return "\n".join(
-        [*lines, "~ASCII", rows.to_csv(sep=" ", na_rep="NaN", header=False, index=False)]
-    )
+    null = next((str(item.value) for item in well if item.mnemonic == "NULL"), "NaN")
+    table = pandas.DataFrame(dict(enumerate(curve.data for curve in curves)))
+    rows = table.to_csv(sep=" ", na_rep=null, header=False, index=False)
+    return "\n".join([*lines, "~ASCII", rows])

@@ -58,12 +58,23 @@ class RivalTie:
 
 @dataclass(frozen=True, eq=False)
 class Well:
-    """What is known of a well before it is interpreted. It cannot hold the answer.
+    """What is known of a well before it is interpreted, in feet. It cannot hold the answer.
 
-    The arrays have one value a row. ``md`` increases strictly, at any step. ``gr`` is NaN where
-    it is missing. ``known_tvt`` is NaN where TVT is to be found: its leading run of values is the
-    *tied section*, and any later value is a pin. ``known_sd`` is the uncertainty of the tied
-    section's last TVT. That TVT has the probability that the ``rivals`` leave.
+    The arrays have one value for each log sample.
+
+    Args:
+        name: The well's name.
+        md: Measured depth, which increases strictly, at any step.
+        x: The position east.
+        y: The position north.
+        z: The elevation, which grows upward.
+        gr: Gamma ray in API units, and NaN where it is missing.
+        known_tvt: NaN where TVT is to be found. The leading run of values is the tied section,
+            and any later value is a pin.
+        typewell: The reference log.
+        known_sd: The standard deviation of the tied section's last TVT.
+        local_typewells: Logs that replace the typewell along parts of the hole.
+        rivals: Other places where the tied section may end. It has the probability that they leave.
     """
 
     name: str

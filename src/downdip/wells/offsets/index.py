@@ -125,7 +125,12 @@ class Offsets:
 
 
 def read_offsets(folder: PathLike, *, jobs: int | None = None) -> Offsets:
-    """Index a folder of interpreted wells. One that cannot be read is named in ``notes``."""
+    """Index a folder of interpreted wells. One that cannot be read is named in ``notes``.
+
+    Example:
+        >>> offsets = downdip.read_offsets("wells")
+        >>> print(len(offsets), offsets.notes)
+    """
     files = find_wells(folder, part="train")
     offsets = Offsets(())
     offsets._index(run_tasks(_read, files, total=len(files), jobs=jobs))

@@ -24,7 +24,7 @@ OUTPUT_NAMES = (
 
 
 def write_outputs(interpretation: Interpretation, out: PathLike) -> Summary:
-    """Write ``OUTPUT_NAMES`` in the folder ``out``. None is replaced until all are ready."""
+    """Write the reports and exports in the folder ``out``. None is replaced until all are ready."""
     # matplotlib is slow to load, and write_html has no use for it.
     from downdip.wells.report.pdf import write_pdf
 

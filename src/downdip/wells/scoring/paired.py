@@ -63,9 +63,20 @@ def compare(
     wellbores: ArrayLike | None = None,
     seed: int = 0,
 ) -> Comparison:
-    """Compare two methods from each well's RMSE and number of rows, by a bootstrap over wells.
+    """Compare two methods on the same wells, by a bootstrap over wells.
 
-    Wells with the same label in ``wellbores`` are copies, and count as one.
+    Args:
+        baseline: Each well's RMSE with one method.
+        candidate: Each well's RMSE with the other, in the same unit.
+        rows: Each well's number of rows.
+        wellbores: A label for each well. Wells with one label are copies, and count as one.
+        seed: Seeds the bootstrap.
+
+    Returns:
+        The ``gain`` in pooled RMSE, its 95% interval from ``low`` to ``high``, and a ``verdict``.
+
+    Example:
+        >>> print(downdip.compare([4.1, 9.0, 2.2], [3.8, 5.5, 2.3], rows=[5000, 4200, 6100]).gain)
     """
     rows = np.asarray(rows, float)
     labels = np.unique(range(len(rows)) if wellbores is None else wellbores, return_inverse=True)[1]

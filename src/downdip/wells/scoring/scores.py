@@ -64,7 +64,15 @@ class Scores:
 
 
 def score_well(truth: InterpretedWell, estimate: Estimate) -> WellScore:
-    """Score the rows on which the well's TVT was not given."""
+    """Score the rows on which the well's TVT was not given.
+
+    Returns:
+        Among others the ``rmse`` and ``crps`` in feet, and the ``coverage`` of P10 to P90.
+
+    Example:
+        >>> truth = next(downdip.simulate_wells(1))
+        >>> print(downdip.score_well(truth, downdip.estimate(truth.well, "flat")).rmse)
+    """
     well = truth.well
     asked = np.isnan(well.known_tvt)
     error = (estimate.tvt - truth.tvt)[asked]
@@ -87,7 +95,7 @@ def score_well(truth: InterpretedWell, estimate: Estimate) -> WellScore:
 
 
 def pool(wells: Sequence[WellScore]) -> Scores:
-    """Put the scores of wells together."""
+    """Pool the results of ``score_well``. Each row counts once, so a long well counts for more."""
     rows, rmse = np.array([w.rows for w in wells]), np.array([w.rmse for w in wells])
 
     def mean(name: str) -> float:

@@ -46,10 +46,18 @@ def simulate(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Simulation:
-    """Write a field of simulated wells, with their true TVT and formation tops, to ``out``.
+    """Write a field of simulated wells, with their true TVT and formation tops, in feet.
 
-    ``logs`` and ``horizons`` are folders of real vertical logs and horizons to draw on. The same
-    call resumes an interrupted one. A folder that holds any other wells is refused.
+    Args:
+        out: The folder to write. One that holds any other wells is refused.
+        wells: The number of wells.
+        seed: Another seed gives another field.
+        preset: The kind of rock, structure, crew and tool.
+        logs: A folder of real vertical GR logs to draw the rock from.
+        horizons: A folder of real horizons to draw the structure from.
+
+    Example:
+        >>> downdip.simulate("faulted-field", wells=2, preset="faulted")
     """
     if not 1 <= wells <= limits.WELLS:
         raise InputError(f"`wells` is {wells:,}. Give a number from 1 to {limits.WELLS:,}.")

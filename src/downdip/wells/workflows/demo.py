@@ -25,7 +25,14 @@ _ROWS_BETWEEN_STATIONS = 31
 
 
 def demo(out: PathLike = "downdip-demo") -> SteerResult:
-    """Write a simulated well in ``out``/inputs and its report, with the truth drawn, in ``out``."""
+    """Simulate one well and steer it. Its report also draws the true path.
+
+    Args:
+        out: A folder for the report and exports. The well's own files go in its ``inputs``.
+
+    Returns:
+        A ``SteerResult``.
+    """
     out = Path(out)
     _refuse_real_inputs(out / "inputs")
     truth = next(simulate_wells(1, seed=_SEED, preset=_PRESET))

@@ -49,9 +49,21 @@ def fit(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> FitResult:
-    """Learn from the interpreted wells of a folder, and write a model folder to ``out``.
+    """Adapt a method to your own interpreted wells.
 
-    ``effort`` scales the length of training. The same call resumes an interrupted one.
+    Args:
+        wells: A folder of interpreted wells.
+        out: The model folder to write.
+        method: The name of the method.
+        effort: Scales the length of training.
+        seed: Seeds the folds and the training.
+
+    Returns:
+        The ``model``, whether the fit was ``kept``, and a ``verdict`` that says why. A fit that
+        does not win on held-out wells is not kept, and its model answers as the default does.
+
+    Example:
+        >>> print(downdip.fit("wells", "model", method="grid", effort=0.1).verdict)
     """
     find_fit(method)
     check_training(effort, seed)

@@ -106,14 +106,28 @@ def predict(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Prediction:
-    """Write ``id,tvt`` to ``out`` for each row of each well whose TVT_input is empty.
+    """Find TVT for every well of a folder, on the rows whose ``TVT_input`` is empty.
 
-    ``intervals`` adds ``tvt_p10,tvt_p90``. ``offsets`` is a folder of interpreted wells. So is
-    ``transfer_from``: where one of those is the same wellbore, its TVT is copied, not predicted.
-    ``while_drilling`` gives each row what was known at the end of its own stand. A
-    ``sample_submission.csv`` in ``wells`` sets the column names and the order. A well that fails
-    is named in the result, and the rest are written. An audit goes beside ``out``. An
-    interrupted call resumes when it is made again.
+    A well that fails is named in the result, and the rest are written.
+
+    Args:
+        wells: A folder of wells. A ``sample_submission.csv`` in it sets the columns and the order.
+        out: The CSV file of ``id,tvt`` to write, in each well's unit. An audit goes beside it.
+        method: The name of the method.
+        model: A model that ``fit`` made for that method, or its folder.
+        offsets: A folder of interpreted wells nearby.
+        transfer_from: A folder of interpreted wells. Where one of them is the same wellbore, its
+            TVT is copied instead of predicted.
+        intervals: Add the columns ``tvt_p10`` and ``tvt_p90``.
+        while_drilling: Give each row only what was known at the end of its own stand.
+
+    Returns:
+        The paths ``out`` and ``audit``, the ``failures`` and ``notes``, and the ``risks``: the RMSE
+        in feet to expect of each well.
+
+    Example:
+        >>> prediction = downdip.predict("wells", "tvt.csv", method="grid", intervals=True)
+        >>> print(prediction.riskiest)
     """
     if while_drilling and transfer_from is not None:
         raise InputError(

@@ -80,8 +80,11 @@ def steer(
 
     Example:
         >>> result = downdip.steer(
-        ...     "lateral.las", "survey.csv", "typewell.las",
-        ...     tops="tops.csv", target=("Target top", "Target base"),
+        ...     "demo/inputs/lateral.las",
+        ...     "demo/inputs/survey.csv",
+        ...     "demo/inputs/typewell.las",
+        ...     tops="demo/inputs/tops.csv",
+        ...     target=("Target top", "Target base"),
         ... )
         >>> print(result.summary.headline)
         >>> table = result.to_dataframe()

@@ -52,11 +52,26 @@ def watch(
     datum: float | None = None,
     wellhead: tuple[float, float] | None = None,
 ) -> WatchResult | None:
-    """Keep the report in ``out`` up to date until ``stop`` is set, and return the last one.
+    """Keep a well's report up to date as the rig's files arrive in a folder.
 
-    With ``once``, write one report or raise the reason why not. ``bit_offset`` is in the log's
-    unit (50 ft if None), and ``dogleg`` in degrees per 100 ft or 30 m. ``independent_crew`` is as
-    for ``LiveWell``, and the options from ``ties`` on are those of ``steer``.
+    The parameters from ``ties`` on are those of ``steer``, but files are given only as paths.
+
+    Args:
+        folder: Where the logs and surveys arrive.
+        out: A folder for the latest report and the history of earlier ones.
+        once: Write one report and return, or raise the reason why none can be written.
+        listener: A function that is called with each new result, or with the error in its place.
+        stop: An event that ends the watch when another thread sets it.
+        bit_offset: The distance from the GR sensor to the bit, in the log's unit. None is 50 ft.
+        dogleg: The sharpest turn to suggest, in degrees per 100 ft or per 30 m.
+        independent_crew: The crew does not see these reports, so its steering is evidence.
+
+    Returns:
+        The last ``SteerResult``, with its ``number`` in the history, or None if there was none.
+
+    Example:
+        >>> latest = downdip.watch("demo/inputs", "live", once=True, bit_offset=45)
+        >>> print(latest.summary.look_ahead.bit.tvt)
     """
     folder, out = Path(folder), Path(out)
     _check_folders(folder, out)

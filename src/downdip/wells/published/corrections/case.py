@@ -16,7 +16,9 @@ _EASE_LENGTH = 300.0
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """``paths`` holds what the earlier steps made, and ``lineage`` identifies those steps.
+    """One well, as the steps of a published system see it. ``Case.of(well)`` makes one.
+
+    ``paths`` holds what the earlier steps made, and ``lineage`` identifies those steps.
 
     Each learned step has one *member* a fold. A well that they learned from names the ``member``
     that never saw it; any other well gets the mean of them all.

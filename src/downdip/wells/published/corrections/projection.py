@@ -21,7 +21,10 @@ _SMOOTHING_DEGREE = 3
 
 @dataclass(frozen=True)
 class Projection(Correction):
-    """Take ``share`` of the polynomial after a ``warm_up``, then smooth. Lengths are in feet."""
+    """A step that pulls TVT + Z toward a robust polynomial, with ``apply(case, estimate)``.
+
+    It takes ``share`` of the polynomial after a ``warm_up``, and then smooths. Lengths are in feet.
+    """
 
     degree: int
     loss: Loss

@@ -24,7 +24,7 @@ _BAND_PER_SPREAD, _BAND_PER_ROOT_FOOT = 1.9, 0.17
 
 @dataclass(frozen=True)
 class ParticleSettings:
-    """The defaults are the published filter's. Momentum and noise are per foot of hole.
+    """The particle filter, by default as published. Momentum and noise are per foot of hole.
 
     A seed's weight is ``exp(log-likelihood / scale)``. Without a ``gr_noise`` (API), the tied
     section sets it. With ``follow`` (ft), dip reverts to the hole's slope smoothed over that

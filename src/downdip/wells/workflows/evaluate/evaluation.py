@@ -59,11 +59,29 @@ def evaluate(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Score ``methods`` on a folder of interpreted wells, and write pages and numbers to ``out``.
+    """Score methods on interpreted wells. Each well is held out from all that is learned.
 
-    To a method's name add ``+offsets`` to guide it by the training folds, ``+fit`` to refit it on
-    them (with this ``effort``), or ``+model`` to use ``model``. The first is the baseline. The
-    ``worst`` wells get reports. The same call resumes an interrupted one.
+    Args:
+        wells: A folder of interpreted wells.
+        out: A folder for the pages and ``evaluation.json``.
+        methods: The methods to score, of which the first is the baseline. To a name add
+            ``+offsets`` to guide it by the other folds, ``+fit`` to fit it on them, or ``+model``
+            to use ``model``. The default is ``auto``, ``auto+offsets`` and ``flat``.
+        split: What is held out together: ``"wells"``, ``"spatial"``, ``"families"`` or ``"hard"``.
+        folds: The number of groups that are held out in turn.
+        model: The folder of a model. Wells that it was fitted on are not scored.
+        while_drilling: Score what was known at the end of each stand.
+        effort: Scales the length of each fit.
+        seed: Seeds the folds and the fits.
+        worst: How many of the worst wells get a report.
+        ledger: The file to which a line on this run is added. The default is in ``out``.
+
+    Returns:
+        The ``results`` in feet, the ``failures`` and ``notes``, and the path of the ``page``.
+
+    Example:
+        >>> found = downdip.evaluate("wells", "scores", methods=["flat", "grid"], folds=2, worst=1)
+        >>> print(found.results.methods["grid"].scores.rmse)
     """
     out, splitter = Path(out), find_split(split)
     given = None if model is None else load_model(model)
