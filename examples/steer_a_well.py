@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import downdip
-from downdip.wells.controls.kinds import Controls, NoFaults, Pin
+from downdip import Controls, NoFaults, Pin
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else "downdip-example")
 downdip.demo(folder)

@@ -1,9 +1,9 @@
 """Follow a simulated well stand by stand, and print the advice at every fifth."""
 
 from downdip import LiveWell, Rig, Stand, look_ahead
-from downdip.wells.interpretation import Target
-from downdip.wells.model.geometry import take_rows
-from downdip.wells.simulation.field import simulate_wells
+from downdip import Target
+from downdip import take_rows
+from downdip import simulate_wells
 
 truth = next(simulate_wells(1, seed=5))
 well, tops = truth.well, truth.well.typewell.tops

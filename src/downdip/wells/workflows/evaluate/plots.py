@@ -110,8 +110,8 @@ def _panels(results: Results, unit: str, scale: float) -> Iterator[Panel]:
         Axis("Wavelength along the hole", unit, *_ends([scale * spectra["wavelength"]])),
         Axis("Coherence", "0 to 1", 0, 1),
         tuple(
-            Line(scale * spectra["wavelength"], spectra[part], colour, part.title(), 2.0)
-            for part, colour in (("heel", GREEN), ("toe", INK))
+            Line(scale * spectra["wavelength"], spectra[part], colour, label, 2.0)
+            for part, colour, label in (("heel", GREEN, "Tied section"), ("toe", INK, "Past the tie"))
         ),
     )
 
