@@ -32,7 +32,7 @@ import downdip
 from downdip import seismic
 
 downdip.demo("demo")
-downdip.simulate("wells", wells=12)
+downdip.simulate("field", wells=12)
 ```"""
 GROUPS = {
     "One well": "steer SteerResult demo watch Summary Interpretation write_outputs write_html",

@@ -1,9 +1,6 @@
 """Follow a simulated well stand by stand, and print the advice at every fifth."""
 
-from downdip import LiveWell, Rig, Stand, look_ahead
-from downdip import Target
-from downdip import take_rows
-from downdip import simulate_wells
+from downdip import LiveWell, Rig, Stand, Target, look_ahead, simulate_wells, take_rows
 
 truth = next(simulate_wells(1, seed=5))
 well, tops = truth.well, truth.well.typewell.tops

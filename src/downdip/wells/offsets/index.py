@@ -128,7 +128,7 @@ def read_offsets(folder: PathLike, *, jobs: int | None = None) -> Offsets:
     """Index a folder of interpreted wells. One that cannot be read is named in ``notes``.
 
     Example:
-        >>> offsets = downdip.read_offsets("wells")
+        >>> offsets = downdip.read_offsets("field")
         >>> print(len(offsets), offsets.notes)
     """
     files = find_wells(folder, part="train")

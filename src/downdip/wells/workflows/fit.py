@@ -63,7 +63,7 @@ def fit(
         does not win on held-out wells is not kept, and its model answers as the default does.
 
     Example:
-        >>> print(downdip.fit("wells", "model", method="grid", effort=0.1).verdict)
+        >>> print(downdip.fit("field", "model", method="grid", effort=0.1).verdict)
     """
     find_fit(method)
     check_training(effort, seed)

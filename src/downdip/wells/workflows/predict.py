@@ -126,7 +126,7 @@ def predict(
         in feet to expect of each well.
 
     Example:
-        >>> prediction = downdip.predict("wells", "tvt.csv", method="grid", intervals=True)
+        >>> prediction = downdip.predict("field", "tvt.csv", method="grid", intervals=True)
         >>> print(prediction.riskiest)
     """
     if while_drilling and transfer_from is not None:

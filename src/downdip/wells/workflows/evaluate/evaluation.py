@@ -80,7 +80,7 @@ def evaluate(
         The ``results`` in feet, the ``failures`` and ``notes``, and the path of the ``page``.
 
     Example:
-        >>> found = downdip.evaluate("wells", "scores", methods=["flat", "grid"], folds=2, worst=1)
+        >>> found = downdip.evaluate("field", "scores", methods=["flat", "grid"], folds=2, worst=1)
         >>> print(found.results.methods["grid"].scores.rmse)
     """
     out, splitter = Path(out), find_split(split)

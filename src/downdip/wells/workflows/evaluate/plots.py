@@ -111,7 +111,10 @@ def _panels(results: Results, unit: str, scale: float) -> Iterator[Panel]:
         Axis("Coherence", "0 to 1", 0, 1),
         tuple(
             Line(scale * spectra["wavelength"], spectra[part], colour, label, 2.0)
-            for part, colour, label in (("heel", GREEN, "Tied section"), ("toe", INK, "Past the tie"))
+            for part, colour, label in (
+                ("heel", GREEN, "Tied section"),
+                ("toe", INK, "Past the tie"),
+            )
         ),
     )
 
