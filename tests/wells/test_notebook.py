@@ -91,7 +91,8 @@ def test_the_result_plots_its_own_path(from_files):
     assert from_files.interpretation.estimate.tvt[-1] in ends
 
 
-def test_the_result_displays_as_the_report(from_files):
+def test_the_result_displays_as_the_report(from_files, tmp_path):
     page = html.unescape(from_files._repr_html_().split('srcdoc="')[1].split('"')[0])
-    assert page == (from_files.out / "report.html").read_text(encoding="utf-8")
+    downdip.write_html(from_files.interpretation, tmp_path / "report.html")
+    assert page == (tmp_path / "report.html").read_text(encoding="utf-8")
     assert from_files.summary.headline in repr(from_files)

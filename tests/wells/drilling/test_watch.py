@@ -61,6 +61,7 @@ def test_it_waits_then_follows_deliveries_and_keeps_each_answer(rig, tmp_path):
     thread.start()
     try:
         assert "No survey" in str(news.get(timeout=120))
+        assert "No survey" in (out / "watch-status.js").read_text()
         hidden.rename(survey)
         first = news.get(timeout=120)
         md = next(sender)
@@ -69,6 +70,7 @@ def test_it_waits_then_follows_deliveries_and_keeps_each_answer(rig, tmp_path):
     finally:
         stop.set()
         thread.join()
+    assert "has stopped" in (out / "watch-status.js").read_text()
     assert second.number > first.number == 1
     assert summary(out / "history" / "0001")["last_sample"]["md"] == first.summary.last_sample.md
     assert first.summary.look_ahead.advised is None

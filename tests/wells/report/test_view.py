@@ -3,8 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from downdip.wells.interpretation import Control
 from downdip.wells.io.header import Header
 from downdip.wells.report.lateral import Lateral
+from downdip.wells.report.marks import Dots
+from downdip.wells.report.outputs import write_outputs
 from downdip.wells.report.summary import summarize
 from downdip.wells.report.view import prepare_view
 
@@ -67,3 +70,20 @@ def test_short_gaps_in_gr_are_bridged_and_long_ones_kept(steered):
 def test_a_very_long_well_is_thinned(build):
     panels = panels_of(build(last_md=68_000.0)).values()
     assert max(np.size(each.x) for panel in panels for each in panel.marks) < 6000
+
+
+def test_pins_are_drawn_on_the_hole_and_any_number_fit_the_pdf(steered, tmp_path):
+    mds = np.linspace(6000, 7900, 60)
+    pins = tuple(Control("pin", md, md, f"Pin at {md}", value=6000.0) for md in mds)
+    pinned = replace(steered, controls=pins, notes=())
+    dots = [each for each in panels_of(pinned)["section"].marks if isinstance(each, Dots)]
+    on_hole = {(md, np.interp(md, steered.well.md, -steered.well.z)) for md in mds}
+    assert on_hole <= {(each.x[0], each.y[0]) for each in dots}
+    assert len(write_outputs(pinned, tmp_path).controls) == 60
+
+
+def test_notes_name_a_file_without_its_folder(steered):
+    notes = ("/home/ann/Smith 1H/gr.las: GR is in API/s: kept.", r"C:\wells\gr.las, line 4: Cut.")
+    lateral = Lateral(replace(steered, notes=notes))
+    shown = prepare_view(lateral, summarize(lateral)).notes
+    assert shown == ("gr.las: GR is in API/s: kept.", "gr.las, line 4: Cut.")

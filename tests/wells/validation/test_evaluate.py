@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -246,3 +247,13 @@ def test_wells_with_no_toe_gr_or_one_row_to_find_are_scored(wells, write, take, 
         assert (len(found.results.wells), found.failures) == (2, ())
         assert set(found.results.coherence["toe"]) == {None}
         assert len(list(found.page.parent.glob("worst/*.html"))) == 2
+
+
+def test_too_few_wells_name_no_winner(wells, write, tmp_path):
+    how = {"methods": ["flat", "grid"], "folds": 2, "worst": 1, "jobs": 1}
+    found = evaluate(write(wells[:4]), tmp_path / "out", **how)
+    assert "No clear winner" in found.page.read_text(encoding="utf-8")
+    assert 'href="../worst.html"' in (tmp_path / "out/worst/well-001.html").read_text("utf-8")
+    (duel,) = found.results.comparisons
+    clear = replace(duel, result=replace(duel.result, verdict="better"))
+    assert replace(found.results, ranking=["grid", "flat"], comparisons=[clear]).unbeaten() == []

@@ -83,9 +83,9 @@ def section_panel(frame: Frame) -> Panel:
     marks += plan_marks(frame)
     marks += ahead_marks(frame, in_section=True)
     marks += [Line(md, tvd, INK, "Well", width=2.4), Dots(md[-1:], tvd[-1:], INK)]
-    marks += control_marks(frame, axis, ("fault",))
+    marks += control_marks(frame, axis, ("fault", "pin"), in_section=True)
     marks += _bed_names(frame, axis)
-    return Panel("section", "Cross-section", frame.md_axis, axis, tuple(marks))
+    return Panel("section", "Cross-section", frame.md_axis, axis, tuple(marks), bed=name)
 
 
 def tvt_panel(frame: Frame) -> Panel:

@@ -24,7 +24,7 @@ _LABELS = {
 
 
 def control_marks(
-    frame: Frame, y: Axis, kinds: tuple[str, ...], *, lane: float = _LANE
+    frame: Frame, y: Axis, kinds: tuple[str, ...], *, lane: float = _LANE, in_section: bool = False
 ) -> Iterator[Mark]:
     """Pins as dots, other points as upright lines, and ranges as bars along the top."""
     x, taken = frame.md_axis, [-np.inf] * _MOST_LANES
@@ -36,7 +36,12 @@ def control_marks(
         colour = RED if control.contradiction else BROWN
         crowded = start > x.end - room
         if control.kind == "pin":
-            yield from _pin(control, y, label, colour, crowded)
+            # Labels would hide the target in the section, so there a pin is only a dot.
+            if in_section:
+                md = np.array([control.from_md])
+                yield Dots(md, np.interp(md, frame.md, frame.thin(frame.lateral.tvd)), colour)
+            else:
+                yield from _pin(control, y, label, colour, crowded)
             continue
         row = next((row for row, end in enumerate(taken) if end <= start), 0)
         taken[row] = max(control.to_md, start + room)

@@ -90,7 +90,7 @@ def top_names(
     free = y.end
     for name, depth in sorted(depths.items(), key=lambda top: top[1]):
         if free <= depth <= y.start - room:
-            yield Text(x, depth, shortened(name, 28), side=side, edge="top")
+            yield Text(x, depth, shortened(name, 28), side=side, edge="top", sticky=True)
             free = depth + room
 
 

@@ -21,6 +21,7 @@ from downdip.wells.report.marks import (
     Shading,
     Text,
 )
+from downdip.wells.report.status import STATUS
 from downdip.wells.report.view import View
 
 Json = dict[str, Any]
@@ -31,8 +32,13 @@ def plotly_script() -> str:
     return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
 
 
-def render_html(view: View, *, script: str | None = None) -> str:
-    """The page, with plotly.js inside it, or else loaded from the relative path ``script``."""
+def render_html(
+    view: View, *, script: str | None = None, link: tuple[str, str] | None = None, stamp: str = ""
+) -> str:
+    """The page, with plotly.js inside it, or else loaded from the relative path ``script``.
+
+    ``link`` is the address and text of a related page. With a ``stamp``, it follows a watch.
+    """
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "page"),
         autoescape=True,
@@ -56,6 +62,9 @@ def render_html(view: View, *, script: str | None = None) -> str:
         figures={panel.key: plotly_figure(panel) for panel in view.panels},
         readout=readout,
         script=script,
+        link=link,
+        stamp=stamp,
+        status=STATUS,
         plotly=None if script else plotly_script(),
     )
 
@@ -76,6 +85,8 @@ def plotly_figure(panel: Panel) -> Json:
         "data": [_trace(mark) for mark in drawn],
         "layout": layout,
         "labels": [mark.label for mark in drawn],
+        "sticky": [mark.sticky for mark in panel.marks if isinstance(mark, Text)],
+        "bed": panel.bed,
         "links": {"xaxis": panel.x.link, "yaxis": panel.y.link},
         "units": {"x": panel.x.unit, "y": panel.y.unit},
     }

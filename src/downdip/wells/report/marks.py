@@ -87,7 +87,10 @@ class Shading:
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """Words whose ``side`` and ``edge`` touch the point. They are never read as markup."""
+    """Words whose ``side`` and ``edge`` touch the point. They are never read as markup.
+
+    A ``sticky`` text names a bed, and stays in view when the plot is zoomed along the hole.
+    """
 
     x: float
     y: float
@@ -96,6 +99,7 @@ class Text:
     side: Literal["left", "center", "right"] = "left"
     edge: Literal["top", "bottom"] = "bottom"
     label: str = ""
+    sticky: bool = False
 
 
 Mark = Line | Dots | Area | Shading | Text
@@ -118,7 +122,10 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One plot. ``key`` names its place on the page; a ``true_scale`` plot is not stretched."""
+    """One plot. ``key`` names its place on the page; a ``true_scale`` plot is not stretched.
+
+    ``bed`` is the label of a line that all beds run parallel to, if they are not level.
+    """
 
     key: str
     title: str
@@ -126,6 +133,7 @@ class Panel:
     y: Axis
     marks: tuple[Mark, ...]
     true_scale: bool = False
+    bed: str = ""
 
     @property
     def legend(self) -> list[Mark]:

@@ -23,8 +23,11 @@ OUTPUT_NAMES = (
 )
 
 
-def write_outputs(interpretation: Interpretation, out: PathLike) -> Summary:
-    """Write the reports and exports in the folder ``out``. None is replaced until all are ready."""
+def write_outputs(interpretation: Interpretation, out: PathLike, *, stamp: str = "") -> Summary:
+    """Write the reports and exports in the folder ``out``. None is replaced until all are ready.
+
+    A running watch gives a ``stamp``, the time of writing. The page then follows that watch.
+    """
     # matplotlib is slow to load, and write_html has no use for it.
     from downdip.wells.report.pdf import write_pdf
 
@@ -33,7 +36,9 @@ def write_outputs(interpretation: Interpretation, out: PathLike) -> Summary:
     view = prepare_view(lateral, summary)
     columns = list(interpretation_columns(lateral))
     with atomic_paths(out, OUTPUT_NAMES) as scratch:
-        write_text(scratch["report.html"], render_html(view))
+        write_text(
+            scratch["report.html"], render_html(view, link=("report.pdf", "PDF"), stamp=stamp)
+        )
         write_pdf(view, scratch["report.pdf"])
         write_text(scratch["summary.json"], summary.to_json())
         write_csv(list(segment_columns(lateral)), scratch["segments.csv"])

@@ -59,7 +59,7 @@ def _draw_header(figure: Figure, view: View) -> float:
     width = (_INNER + gap) / len(view.tiles) - gap
     for index, tile in enumerate(view.tiles):
         left = _MARGIN + index * (width + gap)
-        _fill(figure, left, top, width, height, "#f3f5f8")
+        _fill(figure, left, top, width, height, "#fff4e0" if tile.alert else "#f3f5f8")
         _write(figure, left + 0.14, top + 0.2, tile.label.upper(), size=8, color=MUTED)
         _write(figure, left + 0.14, top + 0.48, tile.value, size=16, weight="bold")
         _write(figure, left + 0.14, top + 0.68, tile.detail, color=MUTED)
@@ -90,7 +90,7 @@ def _draw_foot(figure: Figure, view: View) -> float:
     lists = {
         "Findings": view.findings,
         "Controls": view.controls,
-        "Notes on the input": view.summary.notes,
+        "Notes on the input": view.notes,
     }
     for number, (title, texts) in enumerate(lists.items(), start=1):
         reserved = _LEAST_LIST_LINES * sum(map(bool, list(lists.values())[number:]))
@@ -111,7 +111,9 @@ def _bullets(
     title: str, texts: Sequence[str], width: float, most: int, *, bullet: str
 ) -> list[_Block]:
     """A titled list of at most ``most`` lines, in blocks that should not be split."""
-    blocks: list[_Block] = [[(title, "bold")]] if texts else []
+    if not texts:
+        return []
+    blocks: list[_Block] = [[(title, "bold")]]
     for number, (opens, line) in enumerate(_wrap(texts, width - 0.3, most - 1)):
         if number and (opens or len(blocks[-1]) >= _LONGEST_BLOCK):
             blocks.append([])

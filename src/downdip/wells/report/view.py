@@ -1,11 +1,13 @@
 """The report's words and plots, prepared once for both the HTML and the PDF."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from downdip.wells.io.exports import Column
+from downdip.wells.io.units import from_feet
 from downdip.wells.report.ahead import Point
 from downdip.wells.report.along_hole import gr_panel, section_panel, tvt_panel
 from downdip.wells.report.cautions import gr_bias
@@ -34,11 +36,12 @@ _READOUT = {
 
 @dataclass(frozen=True)
 class Tile:
-    """One headline figure, with what it is and what qualifies it."""
+    """One headline figure, with what it is and what qualifies it. An ``alert`` stands out."""
 
     label: str
     value: str
     detail: str
+    alert: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,7 @@ class View:
     panels: tuple[Panel, ...]
     findings: tuple[str, ...]
     controls: tuple[str, ...]
+    notes: tuple[str, ...]
     conventions: str
     readout: tuple[Column, ...]
 
@@ -73,6 +77,7 @@ def prepare_view(lateral: Lateral, summary: Summary) -> View:
         panels=tuple(panel.in_axis_units() for panel in panels),
         findings=(*_ahead(summary), *_findings(lateral, summary)),
         controls=tuple(_controls(summary)),
+        notes=tuple(map(_without_folder, summary.notes)),
         conventions=". ".join(CONVENTIONS) + ".",
         readout=tuple(_readout(frame)),
     )
@@ -99,7 +104,7 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
     last, zone, unit = summary.last_sample, summary.target, summary.unit
     subsea = "" if last.tvdss is None else f", TVDSS {last.tvdss:,.1f}"
     yield Tile("Last sample", f"MD {last.md:,.0f} {unit}", f"TVD {last.tvd:,.1f}{subsea} {unit}")
-    yield Tile("Position", summary.place, f"P10 to P90: {summary.place_range}")
+    yield _position(lateral, summary)
     if zone:
         where = f"TVT {last.tvt:,.1f} {summary.typewell_unit} at the last sample"
         yield Tile("Chance in target", percent(zone.chance_in_target), where)
@@ -117,6 +122,28 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
         now, then = (percent(way.chance_of_leaving or 0) for way in (ahead.held, advised))
         detail = f"Exit chance {then}; {now} if held"
         yield Tile("Suggested inclination", f"{advised.inclination:.1f}°", detail)
+
+
+def _position(lateral: Lateral, summary: Summary) -> Tile:
+    """A well below the target is placed against the base, which is what it must climb back to."""
+    target, found = lateral.target, lateral.estimate
+    if target and found.tvt[-1] > target.base:
+        mean, p10, p90 = (
+            from_feet(float(tvt[-1]) - target.base, summary.unit)
+            for tvt in (found.tvt, found.p10, found.p90)
+        )
+        shallow, deep = (
+            f"{abs(each):.1f} {'above' if each < 0 else 'below'}" for each in (p10, p90)
+        )
+        place = f"{mean:.1f} {summary.unit} below base"
+        return Tile("Position", place, f"P10 to P90: {shallow} to {deep}", alert=True)
+    outside = target is not None and not lateral.in_target[-1]
+    return Tile("Position", summary.place, f"P10 to P90: {summary.place_range}", alert=outside)
+
+
+def _without_folder(note: str) -> str:
+    """Reports are sent to others, who have no use for the folder that a file came from."""
+    return re.sub(r"^(?:[A-Za-z]:)?[\\/][^:]*[\\/](?=[^:]*:)", "", note)
 
 
 def _ahead(summary: Summary) -> Iterator[str]:
@@ -160,7 +187,7 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
         match = "" if correlation is None else f", correlation {correlation:.2f}"
         yield (
             f"GR contrast {fit.contrast:.1f} API, misfit {fit.misfit:.1f}{match}. Against the "
-            f"typewell, the tool has a gain of {fit.gain:.2f} and an offset of "
+            f"{lateral.reference_name}, the tool has a gain of {fit.gain:.2f} and an offset of "
             f"{round(fit.offset)} API."
         )
         if abs(bias := gr_bias(lateral)) > max(_STEADY_SHARE * fit.misfit, 5.0):

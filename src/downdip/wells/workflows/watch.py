@@ -17,6 +17,7 @@ from downdip.wells.feeds.history import HISTORY, sweep
 from downdip.wells.feeds.inbox import Inbox
 from downdip.wells.feeds.pieces import Reading
 from downdip.wells.offsets.index import Offsets, read_offsets
+from downdip.wells.report.status import new_stamp, write_status
 from downdip.wells.workflows.watcher import Watcher, WatchResult, rig_in_feet
 
 Listener = Callable[[WatchResult | InputError], None]
@@ -104,7 +105,10 @@ def watch(
             sweep(out)
             if once:
                 return watcher.refresh(watcher.scan())
-            return _follow(watcher, listener or (lambda _: None), stop or Event())
+            try:
+                return _follow(watcher, listener or (lambda _: None), stop or Event())
+            finally:
+                write_status(out, "", "The watch has stopped.")
     except Timeout:
         raise InputError(
             f"Another watch writes to {out}. Stop it, or choose another `out`."
@@ -122,7 +126,7 @@ def _check_folders(folder: Path, out: Path) -> None:
 
 def _follow(watcher: Watcher, listener: Listener, stop: Event) -> WatchResult | None:
     """Polling also works on network shares, which send no notice of changes."""
-    latest, done, seen, failure = None, None, None, ""
+    latest, done, seen, failure, last_stamp = None, None, None, "", ""
     settled = tried = time.monotonic()
     while not stop.is_set():
         listing = watcher.scan()
@@ -130,11 +134,13 @@ def _follow(watcher: Watcher, listener: Listener, stop: Event) -> WatchResult | 
         ready = listing == seen or time.monotonic() - settled > _LONGEST_WAIT_SECONDS
         if listing != done and ready:
             try:
-                latest, failure = watcher.refresh(listing), ""
+                latest, failure = watcher.refresh(listing, stamp := new_stamp()), ""
             except (InputError, OSError) as error:
                 if str(error) != failure:
-                    listener(InputError(failure := str(error)))
+                    write_status(watcher.out, last_stamp, failure := str(error))
+                    listener(InputError(failure))
             else:
+                write_status(watcher.out, last_stamp := stamp)
                 listener(latest)
             done, tried = listing, time.monotonic()
         if listing == done:

@@ -59,8 +59,8 @@ class Watcher:
         """Every file that the report depends on."""
         return self.inbox.scan() | stat_files(self._named())
 
-    def refresh(self, listing: Listing) -> WatchResult:
-        """Write the report of these files, and keep it in the history."""
+    def refresh(self, listing: Listing, stamp: str = "") -> WatchResult:
+        """Write the report of these files, and keep it in the history. See ``write_outputs``."""
         controls, found = self.controls, self.inbox.folder / CONTROLS
         controls = found if controls is None and found in listing else controls
         if not isinstance(controls, Controls | None):
@@ -88,7 +88,7 @@ class Watcher:
             outlook=self._look_ahead(steered),
             missing=(*gathered.left_out, *gathered.gaps),
         )
-        summary = write_outputs(steered, self.out)
+        summary = write_outputs(steered, self.out, stamp=stamp)
         return WatchResult(steered, summary, self.out, keep(self.out), gathered.left_out)
 
     def _named(self) -> list[Path]:

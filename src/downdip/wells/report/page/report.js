@@ -4,10 +4,12 @@ const config = { responsive: true, displayModeBar: false, doubleClick: false, sh
 const box = document.getElementById("readout");
 const cursors = {};
 const homes = {};
+const names = {};
 
 const axisOf = (key, name) => plots[key]._fullLayout[name];
 const format = (value, decimals) =>
   value.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+const percent = (share) => (share > 0.99 ? ">99%" : share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`);
 
 function stateExaggeration() {
   const perPixel = ({ range, _length }) => Math.abs(range[1] - range[0]) / _length;
@@ -26,6 +28,57 @@ function follow(source) {
   }
 }
 
+// The depth of the section's marker bed at an MD. Other panels have level beds.
+function bedDepth(key, md) {
+  const { data, labels, bed } = figures[key];
+  if (!bed) return 0;
+  const { x, y } = data[labels.indexOf(bed)];
+  const row = x.findIndex((each) => each >= md);
+  return y.at(row);
+}
+
+// The section's depths for this stretch: what is in view at full length, less the beds' rise outside it.
+function fittedDepths([left, right]) {
+  const { data, labels, bed } = figures.section;
+  const { x, y } = data[labels.indexOf(bed)];
+  const shown = y.filter((_, row) => x[row] >= left && x[row] <= right);
+  const [bottom, top] = homes.section[1];
+  if (!shown.length) return [bottom, top];
+  const deepest = bottom - Math.max(0, Math.max(...y) - Math.max(...shown));
+  const shallowest = top + Math.max(0, Math.min(...shown) - Math.min(...y));
+  return [deepest, shallowest];
+}
+
+// Keep the names of beds at the edge of whatever stretch of hole is shown.
+function movedNames(key, [left, right]) {
+  const moves = {};
+  names[key].forEach(({ x, y }, index) => {
+    if (!figures[key].sticky[index]) return;
+    const md = Math.min(Math.max(x, left), right);
+    moves[`annotations[${index}].x`] = md;
+    moves[`annotations[${index}].y`] = y + bedDepth(key, md) - bedDepth(key, x);
+  });
+  return moves;
+}
+
+function afterRelayout(key, changes) {
+  const moved = (axis) => Object.keys(changes).some((name) => name.startsWith(`${axis}.range`));
+  if (alongHole.includes(key) && moved("xaxis")) {
+    const range = axisOf(key, "xaxis").range;
+    const depths = key === "section" && !moved("yaxis") ? { "yaxis.range": fittedDepths(range) } : {};
+    const update = { ...movedNames(key, range), ...depths };
+    if (Object.keys(update).length) Plotly.relayout(plots[key], update);
+  }
+  follow(key);
+}
+
+// A viewBox lets the print styles scale a plot, whose size is otherwise fixed in pixels.
+function prepareToPrint(key) {
+  const { width, height } = plots[key]._fullLayout;
+  plots[key].style.setProperty("--shape", `${width} / ${height}`);
+  for (const svg of plots[key].querySelectorAll(".main-svg")) svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+}
+
 function resetZoom() {
   for (const [key, [x, y]] of Object.entries(homes)) {
     Plotly.relayout(plots[key], { "xaxis.range": [...x], "yaxis.range": [...y] });
@@ -40,16 +93,18 @@ function describe(key, x, y) {
     return [`${name("xaxis")}  ${format(x, 1)} ${units.x}`, `${name("yaxis")}  ${format(y, 1)} ${units.y}`];
   }
   const md = readout[0].values;
+  const ahead = x > md.at(-1);
   const share = Math.min(Math.max((x - md[0]) / (md.at(-1) - md[0] || 1), 0), 1);
   const row = Math.round(share * (md.length - 1));
   for (const each of alongHole) {
     const axis = axisOf(each, "xaxis");
-    cursors[each].style.left = `${axis._offset + axis.l2p(md[row])}px`;
+    cursors[each].style.left = `${axis._offset + axis.l2p(ahead ? x : md[row])}px`;
     cursors[each].hidden = false;
   }
+  if (ahead) return [`MD  ${format(x, 1)} ${units.x}`, "Past the last sample"];
   return readout
     .filter(({ values }) => values[row] !== null)
-    .map(({ name, unit, decimals, values }) => `${name}  ${format(values[row], decimals)} ${unit}`.replace(" °", "°"));
+    .map(({ name, unit, decimals, values }) => `${name}  ${unit ? `${format(values[row], decimals)} ${unit}` : percent(values[row])}`.replace(" °", "°"));
 }
 
 function hideReadout() {
@@ -78,14 +133,19 @@ function toggle(button) {
 async function draw() {
   for (const [key, { data, layout }] of Object.entries(figures)) {
     homes[key] = [[...layout.xaxis.range], [...layout.yaxis.range]];
+    names[key] = layout.annotations.map(({ x, y }) => ({ x, y }));
     await Plotly.newPlot(plots[key], data, { ...layout, hovermode: false }, config);
   }
   for (const [key, plot] of Object.entries(plots)) {
-    plot.on("plotly_relayout", () => follow(key));
+    plot.on("plotly_relayout", (changes) => afterRelayout(key, changes));
+    plot.on("plotly_afterplot", () => prepareToPrint(key));
+    prepareToPrint(key);
     plot.on("plotly_doubleclick", resetZoom);
     plot.addEventListener("pointermove", (event) => showReadout(key, event));
-    plot.addEventListener("pointerleave", hideReadout);
+    plot.addEventListener("pointerdown", (event) => showReadout(key, event));
+    plot.addEventListener("pointerleave", (event) => event.pointerType === "touch" || hideReadout());
   }
+  window.addEventListener("scroll", hideReadout);
   for (const key of alongHole) {
     cursors[key] = plots[key].appendChild(Object.assign(document.createElement("div"), { className: "cursor", hidden: true }));
   }

@@ -10,10 +10,10 @@ from downdip.wells.scoring import paired, scores
 from downdip.wells.workflows.evaluate.ledger import Run
 from downdip.wells.workflows.evaluate.plots import figure, prepare_panels
 from downdip.wells.workflows.evaluate.results import Evaluation, Results
-from downdip.wells.workflows.evaluate.well_reports import SCRIPT
+from downdip.wells.workflows.evaluate.well_reports import SCRIPT, WORST_PAGE
 from downdip.wells.workflows.fields.tasks import Failure
 
-PAGE, WORST_PAGE = "evaluation.html", "worst.html"
+PAGE = "evaluation.html"
 MOST_REPORTS = 200
 _REPORTS = [f"worst/well-{rank:03d}.html" for rank in range(1, MOST_REPORTS + 1)]
 NAMES = (PAGE, WORST_PAGE, SCRIPT, *_REPORTS)
@@ -44,6 +44,7 @@ def render_pages(
     ]
     context = vars(evaluation) | {
         "best": results.ranking[0],
+        "unbeaten": results.unbeaten(),
         "simulated": simulated,
         "script": SCRIPT,
         "panels": panels,

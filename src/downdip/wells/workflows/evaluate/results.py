@@ -58,6 +58,17 @@ class Results:
     distances: tuple[int, ...]
     wells: list[WellResult]
 
+    def unbeaten(self) -> list[str]:
+        """The other methods that the first in rank is not clearly better than."""
+        first = self.ranking[0]
+        beaten = {
+            duel.baseline if duel.candidate == first else duel.candidate
+            for duel in self.comparisons
+            if (duel.candidate, duel.result.verdict) == (first, "better")
+            or (duel.baseline, duel.result.verdict) == (first, "worse")
+        }
+        return [name for name in self.ranking[1:] if name not in beaten]
+
     def worst(self, count: int) -> list[WellResult]:
         """The wells on which the best method has the highest RMSE."""
         return sorted(self.wells, key=lambda well: -well.scores[self.ranking[0]].rmse)[:count]

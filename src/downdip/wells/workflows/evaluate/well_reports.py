@@ -9,7 +9,7 @@ from downdip.wells.report.view import prepare_view
 from downdip.wells.workflows.evaluate.trial import Trial
 from downdip.wells.workflows.fields.labelled import Labelled
 
-SCRIPT = "plotly.min.js"
+SCRIPT, WORST_PAGE = "plotly.min.js", "worst.html"
 
 
 def well_report(trial: Trial, method: str, simulated: bool, labelled: Labelled) -> str:
@@ -29,4 +29,5 @@ def well_report(trial: Trial, method: str, simulated: bool, labelled: Labelled) 
             notes=(*labelled.notes, *found.notes),
         )
     )
-    return render_html(prepare_view(lateral, summarize(lateral)), script=f"../{SCRIPT}")
+    view, back = prepare_view(lateral, summarize(lateral)), (f"../{WORST_PAGE}", "The worst wells")
+    return render_html(view, script=f"../{SCRIPT}", link=back)
