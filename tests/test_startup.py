@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 
+import numba
 import pytest
 
 from downdip import simulate
+from downdip.cli.console import announcing_compilation
 
 
 def python(code, *arguments, **environment):
@@ -47,3 +49,11 @@ def test_with_nowhere_to_keep_kernels_the_remedy_is_named(tmp_path):
     assert refused.returncode == 2
     assert "Set NUMBA_CACHE_DIR" in refused.stderr
     assert "Traceback" not in refused.stderr
+
+
+def test_compiling_is_announced_once(capsys):
+    kernel = numba.njit(lambda x: x + 1)
+    for expected in (1, 0):
+        with announcing_compilation():
+            kernel(1), kernel(1.0)
+        assert capsys.readouterr().err.count("Compiling") == expected

@@ -34,10 +34,10 @@ from .wells.outlook import Rig as Rig
 from .wells.published.corrections.case import Case as Case
 from .wells.published.corrections.projection import Projection as Projection
 from .wells.published.fitting import fit_system as fit_system
+from .wells.published.stacks import pf_stack as pf_stack
 from .wells.published.trackers.particle import ParticleSettings as ParticleSettings
 from .wells.published.trackers.particle import track_particle as track_particle
 from .wells.recipes import estimate as estimate
-from .wells.recipes import pf_stack as pf_stack
 from .wells.report.outputs import write_html as write_html
 from .wells.report.outputs import write_outputs as write_outputs
 from .wells.report.summary import Summary as Summary

@@ -5,7 +5,7 @@ Each is imported when it runs, so a process that only hands wells to workers sta
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from downdip.runtime.errors import InputError
 from downdip.wells.method import FitOptions, Query, Recipe
 from downdip.wells.model.estimate import Estimate
 from downdip.wells.model.well import InterpretedWell, Well
+from downdip.wells.published.stacks import bounded_stack, pf_stack
 from downdip.wells.published.trackers.pins import through_pins
 from downdip.wells.tracking.flat import track_flat
 
@@ -58,47 +59,6 @@ def _fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
     from downdip.wells.tuning.fitting import fit_grid
 
     return fit_grid(wells, options)
-
-
-def pf_stack(tree_loss: Literal["l2", "l1"] = "l2", mixtures: int = 1) -> "System":
-    """Danil Malyshev's final system. ``mixtures`` above 1 gives WARP a mixture-density head."""
-    from downdip.wells.published import parts
-
-    steps = (
-        parts.Selector(partner=0.35),
-        parts.FormationSurface(),
-        parts.TreeStack(tree_loss),
-        parts.HeelBacktest(),
-        parts.Warp(0.30, mixtures),
-        parts.Projection(4, "tukey", share=0.75, warm_up=500, smoothing=51),
-        parts.Bands(),
-    )
-    return parts.System("pf-stack", 192, steps)
-
-
-def bounded_stack() -> "System":
-    """Pilkwang Kim's final system."""
-    from downdip.wells.published import parts
-
-    steps = (
-        parts.Selector(),
-        parts.FormationSurface(),
-        parts.TreeStack(),
-        parts.Anchor(0.30, "selector"),
-        parts.DatumScan(),
-        parts.Projection(5, "cauchy", share=0.75),
-        parts.PathBlend(("selector", "tree-stack")),
-        parts.ContactReconstruction(),
-        parts.HeelBacktest(),
-        parts.MidpointHedge(),
-        parts.RoutedLegendre(),
-        parts.GraphCorrection(),
-        parts.DatumHead(),
-        parts.StateSpaceCorrection(direct=0.075, residual=0.5),
-        parts.StructuralField(),
-        parts.Bands(),
-    )
-    return parts.System("bounded-stack", 128, steps)
 
 
 def _fitted(system: Callable[[], "System"]) -> Recipe:
