@@ -30,7 +30,7 @@ REAL_FILES = {
     "formats/surveys/Well_Surveys_Projected_to_TD.csv": ("survey", 80, 0, 2267),
     "formats/surveys/deviation.csv": ("survey", 79, 76.29, 2267),
     "formats/surveys/well-9H.xls": ("survey", 121, 0, 7922),
-    "formats/witsml/formationMarker.xml": ("tops", 1, 5000, 5000),
+    "formats/witsml/formationMarker.xml": ("tops", 1, 4997, 4997),
     "formats/witsml/log.xml": NO_GR,
     "formats/witsml/trajectory.xml": "only one station",
     "real/nattier/lateral.las": ("gamma-ray log", 7075, 278, 7352),

@@ -162,7 +162,7 @@ def test_files_that_are_not_the_laterals_stay_out(folder, clean):
     folder.send("offset.las", las(5500, 6000, GR + 50, well="Jones 2"))
     folder.send("well_plan.csv", survey(5000, 7000, INCLINATION * 0.9))
     folder.send("design.csv", survey(5000, 7000, INCLINATION * 0.9) + "12000,81,45\n")
-    folder.send("wild.csv", "MD (ft),INC,AZI\n6950,9,45\n")
+    folder.send("wild.csv", "MD (ft),INC,AZI\n7050,9,45\n")
     folder.send("next.las.part", las(5000, 7000, GR + 50))
     folder.send("morning report.txt", "All is well.\n")
     found = folder.gather()

@@ -186,5 +186,5 @@ def test_two_sheets_that_both_fit_are_named(save):
     book = openpyxl.load_workbook(io.BytesIO(workbook([["MD", "GR"], [1, 5], [2, 6]])))
     book.copy_worksheet(book["Data"])
     book.save(path := save(b"", "two.xlsx"))
-    with pytest.raises(InputError, match=r"2 tables could be .*sheet Data, .*sheet Data Copy"):
+    with pytest.raises(InputError, match=r"2 tables .*sheet Data \(MD 1 to 2.*sheet Data Copy"):
         read_log(path)

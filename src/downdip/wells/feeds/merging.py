@@ -14,7 +14,7 @@ from downdip.wells.model.well import Floats
 _SAME_DEPTH = 0.02
 _COVERED = {"log": 30.0, "survey": 200.0}
 """The longest step, in feet, across which a piece replaces the rows of earlier ones."""
-_COMPARED = {"gr": 0.5, "inclination": 0.02, "azimuth": 0.02, "z": 0.1}
+_COMPARED = {"gr": 0.5, "inclination": 0.02, "azimuth": 0.02, "tvd": 0.1}
 """The change that makes a value revised, and not just rounded another way."""
 
 

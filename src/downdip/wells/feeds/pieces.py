@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -9,21 +10,23 @@ import numpy as np
 
 from downdip.runtime.errors import InputError
 from downdip.wells.io import facts
-from downdip.wells.io.depths import Units, downward_rows, lengths, refuse_conflicts, stated_unit
-from downdip.wells.io.formats import read_tables
-from downdip.wells.io.gamma import gr_candidates
-from downdip.wells.io.log import parse_log
+from downdip.wells.io.depths import Units, downward_rows, refuse_conflicts, stated_unit
+from downdip.wells.io.formats import fittest, read_tables
+from downdip.wells.io.gamma import is_log
+from downdip.wells.io.log import log_fitness, measured_depth, parse_log
 from downdip.wells.io.numbers import parse_numbers
 from downdip.wells.io.source import Source, load
-from downdip.wells.io.survey import is_survey
-from downdip.wells.io.table import NULL_CODES, Table
+from downdip.wells.io.stations import read_stations, survey_depth
+from downdip.wells.io.survey import survey_fitness
+from downdip.wells.io.table import Standing, Table
 from downdip.wells.io.tops import is_tops, parse_tops
 from downdip.wells.io.units import answer_unit, to_feet
 from downdip.wells.model.well import Floats
 
 Kind = Literal["log", "survey", "tops", "typewell", "typewell survey"]
+_KINDS: tuple[Kind, ...] = ("log", "survey", "tops")
 ANGLES = ("inclination", "azimuth")
-LENGTHS = ("md", "tvd", "x", "y", "z")
+LENGTHS = ("md", "tvd", "x", "y")
 _TYPEWELL = re.compile(r"type[ _-]?(well|log)|pilot", re.IGNORECASE)
 _FIELD = re.compile(rb"[^\s,;|]+")
 _LINES_COMPARED = 10
@@ -63,14 +66,18 @@ def read_pieces(path: Path, name: str, time: int, reading: Reading) -> list[Piec
     """Read a file that may still be growing. ``name`` is its path within the watched folder."""
     whole = load(path).data
     source = Source(name, without_cut_line(whole))
-    pieces = [
-        piece
-        for table in read_tables(source)
-        if table.lines
-        for piece in _understand(table, Piece("log", source, time), reading)
-    ]
-    if not pieces:
+    tables = [table for table in read_tables(source) if table.lines]
+    logs = fittest(tables, partial(log_fitness, gr_curve=reading.gr_curve))
+    surveys = fittest([table for table in tables if not is_tops(table)], survey_fitness)
+    tops = [table for table in tables if is_tops(table) and not is_log(table, reading.gr_curve)]
+    if not (logs or surveys or tops):
         raise InputError(f"{name} holds no GR log, survey or tops. `downdip inspect` shows why.")
+    pieces = [
+        _understand(table, Piece(kind, source, time, facts.stated_well(table)), reading)
+        for kind, found in zip(_KINDS, (logs, surveys, tops), strict=True)
+        for table in found
+        if table.standing != Standing.PLAN
+    ]
     if len(source.data) < len(whole):
         note = f"{name}: The last line looks half-written and was left out. If it is whole, end it."
         pieces = [replace(each, unfinished=True, notes=(*each.notes, note)) for each in pieces]
@@ -95,26 +102,22 @@ def without_cut_line(data: bytes) -> bytes:
     return data[: -len(last)] if cut else data
 
 
-def _understand(table: Table, piece: Piece, reading: Reading) -> list[Piece]:
-    piece = replace(piece, well=facts.stated_well(table))
-    logged = bool(gr_candidates(table)) or any(c.name == reading.gr_curve for c in table.columns)
-    surveyed, named = is_survey(table), bool(_TYPEWELL.search(piece.source.name))
-    if not (logged or surveyed) and is_tops(table):
-        # Tops of many wells are read once the typewell is known.
+def _understand(table: Table, piece: Piece, reading: Reading) -> Piece:
+    if piece.kind == "tops":
+        # The tops of many wells are read once the typewell is known.
         tops = parse_tops(table, Units(reading.units)) if len(facts.by_well(table)) < 2 else {}
-        return [replace(piece, kind="tops", tops=tops if table.having("md") else {})]
-    if logged and (named or not table.having("md")):
-        return [replace(piece, kind="typewell")]
-    if surveyed and named:
-        return [replace(piece, kind="typewell survey")]
-    found = [_log(table, piece, reading)] if logged else []
-    return found + ([_survey(table, piece, reading)] if surveyed else [])
+        return replace(piece, tops=tops if table.having("md") else {})
+    named = _TYPEWELL.search(piece.source.name)
+    if piece.kind == "survey":
+        return replace(piece, kind="typewell survey") if named else _survey(table, piece, reading)
+    vertical = not table.having("md") and table.find("tvt", "tvd", "tvdss")
+    return replace(piece, kind="typewell") if named or vertical else _log(table, piece, reading)
 
 
 def _log(table: Table, piece: Piece, reading: Reading) -> Piece:
     units = Units(reading.units, option="units")
     log = parse_log(table, units, gr_curve=reading.gr_curve)
-    unit = stated_unit(table, table.require("md"), units)
+    unit = stated_unit(table, measured_depth(table), units)
     stop = parse_numbers([table.facts["stop"].value if "stop" in table.facts else ""], ".")[0]
     # Rows that wait for the sensor to reach them must not blank what another file has there.
     first, last = np.flatnonzero(np.isfinite(log.gr))[[0, -1]]
@@ -131,24 +134,19 @@ def _log(table: Table, piece: Piece, reading: Reading) -> Piece:
 
 def _survey(table: Table, piece: Piece, reading: Reading) -> Piece:
     """Only the merged survey can be given a path: a delivery may be a single station."""
-    units, depth = Units(reading.survey_units, option="survey_units"), table.require("md")
-    values = {}
-    for role in (*LENGTHS, *ANGLES):
-        if (column := table.find(role)) and role in ANGLES:
-            angle = table.exact_numbers(column, codes=NULL_CODES)
-            values[role] = np.degrees(angle) if column.unit.lower().startswith("rad") else angle
-        elif column:
-            values[role] = lengths(table, column, units, codes=NULL_CODES)
+    units, depth = Units(reading.survey_units, option="survey_units"), survey_depth(table)
+    table.require("md")
+    read = read_stations(table, units)
+    values = read.values
     stations = np.where(np.isnan(values.get("inclination", 0)), np.nan, values["md"])
     rows = downward_rows(table, depth, stations)
     refuse_conflicts(table, stations, rows, {r: values[r] for r in ANGLES if r in values})
     unit = stated_unit(table, depth, units)
     return replace(
         piece,
-        kind="survey",
         unit=unit and answer_unit(unit),
         values={role: each[rows] for role, each in values.items()},
-        datum=facts.datum(table, unit) if unit else None,
+        datum=read.datum if unit else None,
         section_azimuth=facts.section_azimuth(table),
         notes=tuple(table.notes),
     )

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from downdip.runtime.errors import InputError
+from downdip.wells.io import facts
 from downdip.wells.io.depths import Units, fits_other_unit, note_unstated, stated_unit
 from downdip.wells.io.formats import File
 from downdip.wells.io.header import Header
 from downdip.wells.io.log import Log, log_table, measured_depth, parse_log
-from downdip.wells.io.survey import NEAR_VERTICAL, Survey, parse_survey, survey_depth, survey_table
+from downdip.wells.io.stations import NEAR_VERTICAL, survey_depth
+from downdip.wells.io.survey import Survey, parse_survey, survey_table
 from downdip.wells.io.table import Table
 from downdip.wells.io.tops import tops_table
 from downdip.wells.io.typewell import parse_typewell, question_unit, typewell_depth, with_tops
@@ -83,7 +85,7 @@ def read_lateral(
     survey_units: str | None = None,
 ) -> tuple[Log, Survey]:
     """Read a log with its survey. One that states no unit takes the other's, if that fits."""
-    logged, surveyed = log_table(log), survey_table(survey)
+    logged, surveyed = log_table(log, gr_curve), survey_table(survey)
     for_log = Units(units, option="units")
     for_survey = Units(survey_units, option="survey_units")
     log_unit = stated_unit(logged, measured_depth(logged), for_log)
@@ -122,7 +124,7 @@ def read_reference(
     If neither it nor ``units`` states a unit, it is read in ``assumed_unit``, which is checked
     against ``lateral_tvd`` (feet).
     """
-    table, path = log_table(typewell), None
+    table, path = log_table(typewell, gr_curve), None
     hint = Units(units, assumed_unit, "typewell_units")
     if survey is not None:
         surveyed = survey_table(survey)
@@ -143,7 +145,7 @@ def read_reference(
     notes = (*table.notes, *(path.notes if path else ()))
     if tops is None:
         return Reference(log.typewell, log.unit, notes)
-    picks = tops_table(tops, [log.typewell.name])
+    picks = tops_table(tops, [log.typewell.name, facts.stated(table, "identifier")])
     return Reference(with_tops(log, picks), log.unit, (*notes, *picks.notes))
 
 

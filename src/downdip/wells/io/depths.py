@@ -1,19 +1,21 @@
 """The depth axis of a table: its unit, its direction and its repeated rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from downdip.runtime.errors import InputError
-from downdip.wells.io import limits
+from downdip.wells.io import facts, limits
 from downdip.wells.io.names import DEPTH_ROLES
-from downdip.wells.io.table import Column, Rows, Table
+from downdip.wells.io.table import Column, Rows, Table, listed
 from downdip.wells.io.units import METRES_PER_FOOT, length_unit, to_feet
 from downdip.wells.model.well import Floats
 
 _CLEARLY_APART = np.log(1.8)
 _CLOSE = np.log(1.35)
+_SPIKE_FEET = 100.0
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,20 @@ def stated_unit(table: Table, column: Column, units: Units) -> str | None:
         doubt = f"{column.name} is in {own} but the header says {whole}."
     else:
         others = (length_unit(c.unit) for role in DEPTH_ROLES for c in table.having(role))
-        return own or whole or next(filter(None, others), None) or given or None
+        return own or whole or next(filter(None, others), None) or given or _hinted_unit(table)
     if given:
         table.note(f"{doubt} It was read in {given}, as asked")
         return given
     raise table.error(f"{doubt} {units.remedy}")
+
+
+def _hinted_unit(table: Table) -> str | None:
+    """The unit that a title, a dogleg per 30 m or the vertical section suggests."""
+    hints = [table.hinted_unit, *(column.unit for column in table.having("distance"))]
+    hints += ["m" for c in table.having("dogleg") if re.search(r"\d ?m\b", c.name + c.unit)]
+    if unit := next(filter(None, map(length_unit, hints)), None):
+        table.note(f"Depths have no unit of their own, and are read in {unit} like other lengths")
+    return unit
 
 
 def unit_of(table: Table, column: Column, units: Units) -> str:
@@ -95,6 +106,8 @@ def downward_rows(table: Table, column: Column, depth: Floats) -> Rows:
     steps = np.diff(depth[rows])
     if (steps > 0).all():
         return rows
+    if len(wells := facts.by_well(table)) > 1:
+        raise table.error(f"The rows are of many wells ({listed(list(wells))}). Keep only one.")
     if (steps < 0).sum() > (steps > 0).sum():
         table.note("Depths run upward, so the rows were turned over")
         rows = rows[::-1]
@@ -110,6 +123,27 @@ def downward_rows(table: Table, column: Column, depth: Floats) -> Rows:
             row,
         )
     return rows
+
+
+def logged_rows(table: Table, column: Column, depth: Floats) -> Rows:
+    """Like ``downward_rows``. Of a log that runs by time, only the rows that reach new hole."""
+    table.note("A row without a depth was skipped", np.flatnonzero(np.isnan(depth)))
+    rows = np.flatnonzero(depth >= 0)
+    steps = np.diff(depth[rows])
+    by_time = runs_by_time(table, column) or column.meaning.role == "gr_depth"
+    if by_time and (steps <= 0).any() and (steps > 0).any():
+        # One wild depth must not hide all the hole that is drilled after it.
+        spike = np.minimum(np.r_[0, steps], -np.r_[steps, 0]) > _SPIKE_FEET
+        reached = np.where(spike, -np.inf, depth[rows])
+        new = reached > np.r_[-np.inf, np.maximum.accumulate(reached)[:-1]]
+        table.note(f"{(~new).sum():,} rows on which {column.name} reaches no new hole were skipped")
+        depth = np.where(np.isin(np.arange(len(depth)), rows[new]), depth, np.nan)
+    return downward_rows(table, column, depth)
+
+
+def runs_by_time(table: Table, depth: Column) -> bool:
+    """Whether a time stands before the depth, as the index of a log does."""
+    return any(c.meaning.role == "time" for c in table.columns[: table.columns.index(depth)])
 
 
 def refuse_too_deep(table: Table, column: Column, depth: Floats) -> None:

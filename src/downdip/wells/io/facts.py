@@ -1,20 +1,20 @@
 """What a file's header says of the well: its name, its datum and its section azimuth."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
 from downdip.wells.io.names import tidy
 from downdip.wells.io.numbers import parse_numbers
-from downdip.wells.io.table import NULL_CODES, Table
-from downdip.wells.io.units import length_unit, to_feet
+from downdip.wells.io.table import NULL_CODES, Fact, Table
+from downdip.wells.io.units import degrees_in, length_unit, to_feet
+from downdip.wells.io.vendors import VENDORS
 
-_BUSHING = ("ekb", "kb", "rkb", "kbelevation", "kbelev", "rkbelevation", "elevkb")
-_FLOOR = ("edf", "df", "dfelevation")
-_REFERENCE = ("eref", "elz", "tvdreferenceelevation", "datumelevation")
-_GROUND = ("egl", "gl", "groundelevation", "groundlevel")
-_SECTION = ("vsdr", "vsaz", "vsazimuth", "verticalsectionazimuth", "verticalsectiondirection")
 _TALLEST_RIG_FEET = 150.0
+_NUMBER = re.compile(r"([-+]?\d[\d.,]*)\s*\(?([a-zA-Z']*)")
+_RIG = re.compile(r"r?kb|df|rt|kelly|drill|rotary", re.IGNORECASE)
+_HEIGHT = re.compile(r"height|above (g|perm|the g)|\bto\b", re.IGNORECASE)
 
 
 def well_name(table: Table) -> str:
@@ -24,23 +24,31 @@ def well_name(table: Table) -> str:
 
 def stated_well(table: Table) -> str:
     """The well's name in the header or in a column; empty if there is not exactly one."""
-    name = _text(table, "well") or _text(table, "wellname")
-    if name[:1].isdigit() and (lease := _text(table, "leas")):
+    name = stated(table, "well")
+    if name[:1].isdigit() and (lease := stated(table, "lease")):
         return f"{lease} {name}"
     in_column = {tidy(cell) for column in table.having("well")[:1] for cell in set(column.cells)}
     in_column.discard("")
     return name or (in_column.pop() if len(in_column) == 1 else "")
 
 
-def by_well(table: Table) -> dict[str, Table]:
-    """The rows of each well in a column of well names. An empty cell means the well above."""
+def by_well(table: Table, place: int = 0) -> dict[str, Table]:
+    """The rows of each well in a column of well names. An empty cell means the well above.
+
+    ``place`` counts among such columns, as a table may have both names and identifiers.
+    """
     rows: dict[str, list[int]] = {}
     name, start = "", 0
-    for column in table.having("well")[:1]:
+    for column in table.having("well")[place : place + 1]:
         for cell, run in groupby(column.cells):
             name = tidy(cell) or name
             rows.setdefault(name, []).extend(range(start, start := start + len(list(run))))
     return {name: table.take(own) for name, own in rows.items() if name}
+
+
+def stated(table: Table, kind: str) -> str:
+    """The first item of a kind in the table of vendors' names, or ""."""
+    return next((fact.value for _, fact in _items(table, kind)), "")
 
 
 def datum(table: Table, unit: str) -> float | None:
@@ -48,50 +56,75 @@ def datum(table: Table, unit: str) -> float | None:
 
     Zero is what software writes for an elevation that nobody entered.
     """
-    from_floor = re.search(
-        r"floor|\bd\.?f\b", _text(table, "lmf") + " " + _text(table, "dmf"), re.I
-    )
-    grounds = (_feet(table, name, unit) for name in _GROUND)
+    grounds = (_feet(table, fact, unit) for _, fact in _items(table, "ground"))
     ground = next(filter(None, grounds), None)
-    names = (*_REFERENCE, *_FLOOR, *_BUSHING) if from_floor else (*_REFERENCE, *_BUSHING, *_FLOOR)
-    heights = {name.upper(): _feet(table, name, unit) for name in names}
-    if re.match(r"r?kb|df|rt|kelly|drill|rotary", _text(table, "elevref"), re.IGNORECASE):
-        heights["ELEV"] = _feet(table, "elev", unit)
-    if (base := _feet(table, "epd", unit)) and (above := _feet(table, "apd", unit)):
-        heights["EPD + APD"] = base + above
     believed = []
-    for name, height in heights.items():
+    for name, height in _elevations(table, unit).items():
         if height is None:
             continue
         if height and (not ground or ground < 0 or 0 <= height - ground <= _TALLEST_RIG_FEET):
-            believed.append((name, height))
+            believed.append(height)
         else:
             reason = "it does not fit the ground level" if height else "it was never filled in"
-            table.note(f"The elevation {name} in the header is not believed: {reason}")
-    return believed[0][1] if believed else None
+            table.note(f"The elevation {name.upper()} in the header is not believed: {reason}")
+    return believed[0] if believed else None
 
 
 def section_azimuth(table: Table) -> float | None:
     """The azimuth of the vertical section, in degrees."""
-    values = (_number(table, name)[0] for name in _SECTION)
-    return next((value % 360 for value in values if value is not None), None)
+    for _, fact in _items(table, "section"):
+        value, word = _number(table, fact.value)
+        if value is not None:
+            return value * (degrees_in(fact.unit) or degrees_in(word) or 1) % 360
+    return None
 
 
-def _text(table: Table, name: str) -> str:
-    return table.facts[name].value if name in table.facts else ""
+def _elevations(table: Table, unit: str) -> dict[str, float | None]:
+    """Each elevation that could be the datum, the likeliest first."""
+
+    def item(label: str) -> Fact:
+        return table.facts.get(label, Fact(""))
+
+    from_floor = re.search(r"floor|\bd\.?f\b", f"{item('lmf').value} {item('dmf').value}", re.I)
+    kinds = ("reference", "floor", "bushing") if from_floor else ("reference", "bushing", "floor")
+    found = {name: _feet(table, fact, unit) for kind in kinds for name, fact in _items(table, kind)}
+    if _RIG.match(item("elevref").value):
+        found["elev"] = _feet(table, item("elev"), unit)
+    if (base := _feet(table, item("epd"), unit)) and (above := _feet(table, item("apd"), unit)):
+        found["epd + apd"] = base + above
+    # Such as "Rotary table (48.0m)" and "GL 2825 + KB 25 @ 2850.0usft".
+    for name, fact in _items(table, "named_datum"):
+        lengths = [m[0] for m in _NUMBER.finditer(fact.value.split("@")[-1]) if length_unit(m[2])]
+        if len(lengths) == 1 and _RIG.search(fact.value) and not _HEIGHT.search(fact.value):
+            found[name] = _feet(table, Fact(lengths[0]), unit)
+    return found
 
 
-def _number(table: Table, name: str) -> tuple[float | None, str]:
-    """The number that an item starts with, and the word after it."""
-    match = re.match(r"([-+]?\d[\d.,]*)\s*([a-zA-Z']*)", _text(table, name))
+def _items(table: Table, kind: str) -> Iterator[tuple[str, Fact]]:
+    """The items of a kind by their labels; failing any, by their descriptions."""
+    entry, items = VENDORS["header"][kind], table.facts.items()
+    yield from [item for item in items if re.fullmatch(entry["names"], item[0])] or (
+        (label, fact)
+        for label, fact in items
+        if "described" in entry
+        and re.search(entry["described"], fact.description, re.IGNORECASE)
+        and not _HEIGHT.search(fact.description)
+        and length_unit(fact.unit)
+    )
+
+
+def _number(table: Table, text: str) -> tuple[float | None, str]:
+    """The number that a text starts with, and the word after it."""
+    match = _NUMBER.match(text)
     value = float(parse_numbers([match[1]], table.decimal)[0]) if match else None
-    if not match or value != value or value in NULL_CODES or match[1] == _text(table, "null"):
+    null = table.facts.get("null", Fact("")).value
+    if not match or value != value or value in NULL_CODES or match[1] == null:
         return None, ""
     return value, match[2]
 
 
-def _feet(table: Table, name: str, unit: str) -> float | None:
-    value, word = _number(table, name)
+def _feet(table: Table, fact: Fact, unit: str) -> float | None:
+    value, word = _number(table, fact.value)
     if value is None:
         return None
-    return to_feet(value, length_unit(table.facts[name].unit) or length_unit(word) or unit)
+    return to_feet(value, length_unit(fact.unit) or length_unit(word) or unit)

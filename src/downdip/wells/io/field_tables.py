@@ -13,13 +13,13 @@ from downdip.wells.io.depths import (
     unit_of,
 )
 from downdip.wells.io.gamma import read_gr
-from downdip.wells.io.names import role_of
 from downdip.wells.io.survey import refuse_impossible_path
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table
 from downdip.wells.io.typewell import parse_typewell, question_unit
 from downdip.wells.io.units import answer_unit, length_unit, to_feet
 from downdip.wells.model.well import Floats, InterpretedWell, Well
 
+_NO_TOPS = ("md", "x", "y", "z", "tvd", "tvdss", "tvt", "known_tvt", "gr", "inclination", "azimuth")
 _STEEP = 0.7
 _STEEP_FEET_TO_JUDGE = 50.0
 _TOP_WITHIN_FEET, _TOP_SCATTER_FEET = 5000.0, 25.0
@@ -82,7 +82,8 @@ def parse_lateral(table: Table, known: Column | None) -> tuple[dict[str, Floats]
         refuse_impossible_path(table, rows, md[rows], np.column_stack(list(path.values())))
     if known:
         _check_heel(table, known, md[rows], path["z"], known_tvt[rows])
-    arrays = {"md": md[rows], **path, "gr": read_gr(table, md, rows), "known_tvt": known_tvt[rows]}
+    gr = read_gr(table, md, rows)[0]
+    arrays = {"md": md[rows], **path, "gr": gr, "known_tvt": known_tvt[rows]}
     return arrays, rows, np.searchsorted(md[rows], md[np.isfinite(md)])
 
 
@@ -153,7 +154,7 @@ def _top_elevations(table: Table, rows: Rows, z: Floats, tvt: Floats) -> dict[st
     unit = unit_of(table, table.require("z", "tvd"), Units())
     surface, tops = tvt + z, {}
     for column in table.columns:
-        if role_of(column.name)[0]:
+        if column.meaning.role in _NO_TOPS:
             continue
         values = to_feet(table.numbers(column)[rows], length_unit(column.unit) or unit)
         given = np.isfinite(values)

@@ -1,52 +1,20 @@
-"""What vendors call the columns that matter, and how units are written beside them."""
+"""What a column's heading means, by the table of vendors' names."""
 
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
-from downdip.wells.io.units import length_unit
+from downdip.wells.io.units import is_unit, quantity_of
+from downdip.wells.io.vendors import VENDORS
 
-# Each role's spellings, in lower case without punctuation, from the most to the least certain.
-_ROLES = {
-    "md": (
-        r"(survey|svy|log|sensor)?(md|measureddepth|measdepth|mdepth|depthmd|dmea)(r?kb|rt|df)?",
-        r"(survey|svy|log|sensor|hole)?(depth|dept|dep)",
-        r"md(top|topsample)|top(md|measureddepth)",
-    ),
-    "tvd": (
-        r"(tvd|trueverticaldepth|verticaldepth|vertdepth|truevertdepth|vdepth|dver)(r?kb|b?rt|df)?",
-        r"depthtvd|tvddepth|tvdtop(sample)?|toptvd",
-    ),
-    "tvt": (r"tvt",),
-    "known_tvt": (r"tvtinput|inputtvt|knowntvt|tvtknown",),
-    "inclination": (r"(hole|survey|svy)?(inc|incl|inclin|inclination|dev|devi|deviation|angle)",
-                    r"drift|sinc|inclinationangle|inclangle"),
-    "azimuth": (
-        r"(hole|survey|svy|grid|true)?(az|azi|azm|azim|azmh|azimuth)(grid|true|[gt]n?)?(north)?",
-        r"hazi|sazi|sazm|(hole|drift)?(dir|direction)|bearing",
-    ),
-    "x": (r"(map|grid|utm)?(x|easting)|xcoord(inate)?",
-          r"(disp|dep|local)?(ew|east|eastwest|e)(offset|gridnorth|truenorth)?|dx|xoffset"),
-    "y": (r"(map|grid|utm)?(y|northing)|ycoord(inate)?",
-          r"(disp|lat|local)?(ns|north|northsouth|n)(offset|gridnorth|truenorth)?|dy|yoffset"),
-    "z": (r"z|elevation|elev|zcoord(inate)?", r"horizon(z|elevation)(adjusted)?"),
-    "distance": (r"distance|verticalsection|vs(ec|ect)?|vsapprox(adjusted)?",),
-    "top": (r"tops?|topdepth|depthtop|topt|pick|pickdepth",),
-    "formation": (r"geology|(formation|fm|marker|horizon|surface|zone|top|pick)s?name|topn",
-                  r"(formation|fm|marker|horizon|surface|zone)s?(tops?)?|name"),
-    "well": (r"(well|wellbore|borehole)(name|id)?", r"uwi|api(number|no)?"),
-    "gr": (
-        r"gr|gammaray|gamma",
-        r"(mwd|lwd|total|nat|natural|corr|corrected)?(gr|gam|gamma|gammaray)"
-        r"(c|d|r|s|n|m|x|ax|cx|gc|to|tot|cor|corr|corrected|edtc|arc|mwd|lwd|api|raw|rt|avg|log)?"
-        r"(run)?\d*|(s|ec|hs|eh|pg|mg|d)grc?",
-    ),
-}  # fmt: skip
-DEPTH_ROLES = ("md", "tvd", "tvt", "z", "top")
-_OTHER_UNITS = r"°|º|deg|degs|dega|degrees?|rad|radians?|g?api|apiunits?|cps"
-_BRACKETED = re.compile(r"(.*?)[(\[{]([^()\[\]{}]*)[)\]}]\W*", re.DOTALL)
-_SUFFIXED = re.compile(r"(.+?)(?:,? in |[\s_.,/-]+)([^\s_.,/-]+)\.?", re.DOTALL)
+DEPTH_ROLES = ("md", "tvd", "tvdss", "tvt", "z", "top")
+_COLUMNS = VENDORS["columns"]
+_BRACKET = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
+_BEFORE_UNIT = re.compile(r",? in |[\s_.,/-]+|(?<=[A-Z])(?=m$)|(?=(?i:ft|feet)$)")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")
 _LONGEST_HEADING = 100
+_PLACES = {"avoid": 2, "prefer": -1}
 TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '") | {
     code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)
 }
@@ -63,34 +31,77 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
+def in_words(name: str) -> str:
+    """A name such as GammaRay_UP as words in lower case: "gamma ray up"."""
+    return " ".join(_WORD.findall(name)).lower()
+
+
+class Meaning(NamedTuple):
+    """A column's role ("" if it has none). Lower ``tier``, then ``place``, is more certain."""
+
+    role: str = ""
+    tier: int = 0
+    place: int = 0
+
+
 @lru_cache(maxsize=4096)
-def role_of(name: str) -> tuple[str, int]:
-    """The role of a column ("" if it has none) and the rank of this spelling, 0 being best."""
-    spelling = plain(name)
-    for role, patterns in _ROLES.items():
-        for rank, pattern in enumerate(patterns):
-            if re.fullmatch(pattern, spelling):
-                return role, rank
-    return "", 0
+def meaning_of(name: str, unit: str = "") -> Meaning:
+    """What a column is, by its name and by what its unit measures and is measured from."""
+    meaning, unit_spelled = _by_name(plain(name[:_LONGEST_HEADING])), plain(unit)
+    quantity, wanted = quantity_of(unit), _COLUMNS.get(meaning.role, {}).get("quantity")
+    if quantity and wanted and quantity != wanted:
+        return Meaning()
+    along_hole = meaning.role == "md" and re.search("md|meas", plain(name))
+    if quantity == "length" and meaning.role in ("md", "top", "tvd") and not along_hole:
+        for role, datum in (("tvdss", "(?<!u)ss|msl|subsea"), ("tvd", "tvd"), ("md", "md")):
+            if re.search(datum, unit_spelled):
+                return meaning._replace(role=role)
+    return meaning
 
 
-def is_unit(text: str) -> bool:
-    """Whether ``text`` is a unit of length, angle or gamma ray."""
-    return bool(length_unit(text) or re.fullmatch(_OTHER_UNITS, text.strip("()[] .").lower()))
+def role_of(name: str) -> str:
+    """The role of a column of this name, or ""."""
+    return meaning_of(name).role
+
+
+def names_a_table(role: str) -> bool:
+    """Whether a heading is recognised by this role, as it is not by a well's name or a date."""
+    return bool(role) and not _COLUMNS[role].get("aside")
 
 
 @lru_cache(maxsize=4096)
 def split_heading(heading: str) -> tuple[str, str]:
-    """Split a heading such as "MD (ft)", "MD_m" or "Inc°" into its name and its unit."""
+    """Split a heading such as "MD (ft)", "MD_m" or "TVD m RKB" into its name and its unit."""
     heading = tidy(heading[:_LONGEST_HEADING].translate(TYPOGRAPHY).lstrip("# "))
-    if match := _BRACKETED.fullmatch(heading):
-        name, inside = match[1].strip(), match[2].strip()
+    heading = heading.replace("(US)", "US")
+    if brackets := list(_BRACKET.finditer(heading)):
+        bracket = next((each for each in brackets if is_unit(each[1])), brackets[-1])
+        name = tidy(f"{heading[: bracket.start()]} {heading[bracket.end() :]}").rstrip(" ,:.")
         # "Depth (TVD)" and "Azimuth (grid)" qualify the name; they give no unit.
-        if is_unit(inside) or not role_of(name + inside)[0]:
-            return name, inside
-    elif (match := _SUFFIXED.fullmatch(heading)) and is_unit(match[2]):
-        return match[1], match[2]
+        return (
+            (name, bracket[1].strip())
+            if is_unit(bracket[1]) or not role_of(heading)
+            else (heading, "")
+        )
+    for gap in _BEFORE_UNIT.finditer(heading, 1):
+        name, unit = heading[: gap.start()], heading[gap.end() :]
+        # The M of GR_M is not metres.
+        if is_unit(unit) and (meaning_of(name, unit).role or (gap[0] and not role_of(name))):
+            return name, unit
     return heading, ""
+
+
+def _by_name(spelling: str) -> Meaning:
+    """A spelling as it stands is looked for first, and then with other words beside it."""
+    for qualified in (False, True):
+        for role, entry in _COLUMNS.items():
+            beside = f"({entry['beside']}){{0,3}}" if qualified and "beside" in entry else ""
+            for tier, names in enumerate(entry["names"] if beside or not qualified else ()):
+                if re.fullmatch(f"{beside}({names}){beside}", spelling):
+                    has = {key: re.search(entry.get(key, "$^"), spelling) for key in _PLACES}
+                    place = next((_PLACES[key] for key in has if has[key]), int(qualified))
+                    return Meaning(role, tier, place)
+    return Meaning()
 
 
 def csv_cell(text: str) -> str:

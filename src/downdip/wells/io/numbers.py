@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from downdip.wells.io.names import TYPOGRAPHY, is_unit
-from downdip.wells.io.units import from_feet, length_unit, to_feet
+from downdip.wells.io.names import TYPOGRAPHY
+from downdip.wells.io.units import from_feet, is_unit, length_unit, to_feet
 from downdip.wells.model.well import Floats
 
 _NUMBER = re.compile(r"([-+]?(?:\d[\d.,' ]*\d|\d|(?=[.,]\d))(?:[.,]\d*)?(?:[eE][-+]?\d+)?) ?(\D*)")
@@ -32,6 +32,11 @@ def split_number(cell: str) -> tuple[str, str]:
 def is_number(cell: str) -> bool:
     """Whether a cell holds a number in any spelling."""
     return bool(split_number(cell)[0])
+
+
+def are_plain(cells: Sequence[str]) -> bool:
+    """Whether every cell is a number of digits and marks alone, which is quick to tell."""
+    return all(cells) and not "".join(cells).encode().translate(None, b"0123456789.,+- ")
 
 
 def decimal_mark(columns: Sequence[Sequence[str]]) -> str | None:

@@ -6,21 +6,21 @@ import numpy as np
 
 from downdip.wells.io import facts
 from downdip.wells.io.curvature import directions, doglegs, minimum_curvature, positions_at
-from downdip.wells.io.depths import (
-    Units,
-    downward_rows,
-    lengths,
-    note_unstated,
-    refuse_conflicts,
-    unit_of,
-)
+from downdip.wells.io.depths import Units, downward_rows, note_unstated, refuse_conflicts, unit_of
 from downdip.wells.io.formats import File, read_table
-from downdip.wells.io.table import NULL_CODES, Column, Rows, Table, are_few
-from downdip.wells.io.units import answer_unit, from_feet, length_unit, to_feet
+from downdip.wells.io.stations import (
+    NEAR_VERTICAL,
+    Stations,
+    has_angles,
+    has_path,
+    read_stations,
+    survey_depth,
+)
+from downdip.wells.io.table import Column, Rows, Table, are_few
+from downdip.wells.io.typos import mend_typos
+from downdip.wells.io.units import answer_unit, from_feet
 from downdip.wells.model.well import Floats
 
-NEAR_VERTICAL = np.cos(np.radians(20))
-"""The downward part of a direction above which the hole may be taken to have come straight down."""
 _SHARPEST_TURN_DEGREES, _SHARPEST_DEGREES_PER_FOOT = 30.0, 0.5
 _TVD_NOTED_FEET, _TVD_REFUSED_SHARE = 1.0, 0.1
 
@@ -36,6 +36,7 @@ class Survey:
     datum: float | None = None
     section_azimuth: float | None = None
     notes: tuple[str, ...] = ()
+    name: str = ""
 
     def position_at(self, md: Floats) -> Floats:
         """East, north and TVD (one row each ``md``), extended straight beyond the stations."""
@@ -51,26 +52,26 @@ def read_survey(path: File, units: str | None = None) -> Survey:
 
 def survey_table(file: File) -> Table:
     """The table of a file that holds a survey."""
-    return read_table(file, "survey", is_survey)
+    return read_table(file, "survey", survey_fitness)
 
 
-def is_survey(table: Table) -> bool:
-    """Whether a table has the columns of a survey."""
-    return _has_angles(table) or _has_path(table)
-
-
-def survey_depth(table: Table) -> Column:
-    """The column that gives a survey its unit."""
-    return table.require("md", "tvd", "z") if _has_path(table) else table.require("md")
+def survey_fitness(table: Table) -> int:
+    """Zero for a table that is no survey. Reports list tie-ins, targets and casing points too."""
+    if not (has_angles(table) or has_path(table)):
+        return 0
+    labels = table.having("formation") + table.having("remark")
+    named_points = any(all(map(str.strip, column.cells)) for column in labels)
+    return 1 + 4 * (len(table.lines) > 1) + 2 * has_angles(table) + (not named_points)
 
 
 def parse_survey(table: Table, units: Units) -> Survey:
     """Give a table its meaning as a survey."""
-    unit = unit_of(table, survey_depth(table), units)
-    read = _from_path if _has_path(table) and not _has_angles(table) else _from_angles
-    md, position, direction = read(table, units)
-    datum, azimuth = facts.datum(table, unit), facts.section_azimuth(table)
-    return Survey(md, position, direction, answer_unit(unit), datum, azimuth, tuple(table.notes))
+    unit = answer_unit(unit_of(table, survey_depth(table), units))
+    stations = read_stations(table, units)
+    read = _from_angles if "inclination" in stations.values else _from_path
+    md, position, direction = read(table, stations, unit)
+    azimuth, name = facts.section_azimuth(table), facts.well_name(table)
+    return Survey(md, position, direction, unit, stations.datum, azimuth, tuple(table.notes), name)
 
 
 def refuse_impossible_path(table: Table, rows: Rows, md: Floats, position: Floats) -> None:
@@ -88,14 +89,6 @@ def refuse_impossible_path(table: Table, rows: Rows, md: Floats, position: Float
         )
 
 
-def _has_angles(table: Table) -> bool:
-    return all(table.having(role) for role in ("md", "inclination", "azimuth"))
-
-
-def _has_path(table: Table) -> bool:
-    return bool(table.having("x") and table.having("y") and table.find("tvd", "z"))
-
-
 def _stations(table: Table, column: Column, md: Floats, values: dict[str, Floats]) -> Rows:
     complete = np.isfinite([md, *values.values()]).all(axis=0)
     needed = ", ".join([column.name, *values])
@@ -108,13 +101,10 @@ def _stations(table: Table, column: Column, md: Floats, values: dict[str, Floats
     return rows
 
 
-def _angles(table: Table, tilt: Column, turn: Column) -> tuple[Floats, Floats]:
+def _checked_angles(table: Table, stations: Stations) -> tuple[Floats, Floats]:
     """Inclination and azimuth in degrees."""
-    inclination, azimuth = (
-        table.exact_numbers(column, codes=NULL_CODES)
-        * (180 / np.pi if column.unit.lower().startswith("rad") else 1)
-        for column in (tilt, turn)
-    )
+    tilt, turn = stations.columns["inclination"], stations.columns["azimuth"]
+    inclination, azimuth = stations.values["inclination"], stations.values["azimuth"].copy()
     azimuth[inclination == 0] = 0  # A vertical hole has no azimuth, and it is often left empty.
     unaimed = np.flatnonzero(np.isfinite(inclination) & np.isnan(azimuth))
     if len(unaimed) and not are_few(len(unaimed), np.isfinite(inclination).sum()):
@@ -134,14 +124,15 @@ def _angles(table: Table, tilt: Column, turn: Column) -> tuple[Floats, Floats]:
     return inclination, azimuth % 360
 
 
-def _from_angles(table: Table, units: Units) -> tuple[Floats, Floats, Floats]:
-    depth, tilt, turn = (table.require(role) for role in ("md", "inclination", "azimuth"))
-    md = lengths(table, depth, units)
-    inclination, azimuth = _angles(table, tilt, turn)
+def _from_angles(table: Table, stations: Stations, unit: str) -> tuple[Floats, Floats, Floats]:
+    depth, tilt, turn = (stations.columns[role] for role in ("md", "inclination", "azimuth"))
+    inclination, azimuth = _checked_angles(table, stations)
+    md = stations.values["md"]
     rows = _stations(table, depth, md, {tilt.name: inclination, turn.name: azimuth})
-    md, direction = md[rows], directions(inclination[rows], azimuth[rows])
-    if not tilt.unit and 1.2 < inclination[rows].max() < 1.8 and 0 < azimuth[rows].max() < 6.3:
+    md, typed = md[rows], np.column_stack([inclination, azimuth])[rows]
+    if not tilt.unit and 1.2 < typed[:, 0].max() < 1.8 and 0 < typed[:, 1].max() < 6.3:
         raise table.error("The angles look like radians. Head them INC (rad) or INC (deg).")
+    direction = directions(*mend_typos(table, rows, md, typed, unit).T)
     turns = np.degrees(doglegs(direction[:-1], direction[1:]))
     allowed = np.clip(_SHARPEST_DEGREES_PER_FOOT * np.diff(md), _SHARPEST_TURN_DEGREES, 179)
     if (sharp := np.flatnonzero(turns > allowed)).size:
@@ -151,36 +142,40 @@ def _from_angles(table: Table, units: Units) -> tuple[Floats, Floats, Floats]:
             rows[sharp[0] + 1],
         )
     position = minimum_curvature(md, direction)
-    position[:, 2] += _first_tvd(table, units, rows, md, position[:, 2], direction[0, 2])
-    for axis, role in enumerate("xy"):
-        if column := table.find(role):
-            unit = length_unit(column.unit) or unit_of(table, depth, units)
-            position[:, axis] += np.nan_to_num(to_feet(table.numbers(column)[rows[0]], unit))
+    given = stations.values.get("tvd", np.full(len(table.lines), np.nan))[rows]
+    if np.isfinite(given).any():
+        # The column may have been worked out from a mistyped angle.
+        cosines = np.cos(np.radians(typed[:, 0])) - direction[:, 2]
+        leeway = float(np.abs(cosines) @ np.gradient(md))
+        position[:, 2] += _tie_to_column(table, given, position[:, 2], leeway, unit)
+    else:
+        position[:, 2] += _assumed_tvd(table, rows, md, direction[0, 2], unit)
+    for axis, role in enumerate("xy" if "x" in stations.values else ""):
+        shifts = stations.values[role][rows] - position[:, axis]
+        position[:, axis] += next(filter(np.isfinite, shifts), 0.0)
     return md, position, direction
 
 
-def _first_tvd(
-    table: Table, units: Units, rows: Rows, md: Floats, descent: Floats, downward: float
-) -> float:
-    """The TVD of the first station: from the survey's own column, or by a stated assumption."""
-    unit = unit_of(table, table.require("md"), units)
-    column = table.find("tvd")
-    given = lengths(table, column, units, codes=NULL_CODES)[rows] if column else md * np.nan
-    if np.isfinite(given).any():
-        shifts = (given - descent)[np.isfinite(given)]
-        gap = np.abs(shifts - shifts[0]).max()
-        differs = (
-            f"The TVD column differs from minimum curvature by up to {from_feet(gap, unit):.1f}"
+def _tie_to_column(table: Table, given: Floats, descent: Floats, leeway: float, unit: str) -> float:
+    """The TVD of the first station by the survey's own column, if the angles bear that out."""
+    shifts = (given - descent)[np.isfinite(given)]
+    gap = np.abs(shifts - shifts[0]).max()
+    differs = f"The TVD column differs from minimum curvature by up to {from_feet(gap, unit):.1f}"
+    if gap - leeway > max(_TVD_REFUSED_SHARE * np.ptp(descent), 10 * _TVD_NOTED_FEET):
+        raise table.error(
+            f"{differs} {unit}. Check its sign and the angles, and state the unit of each "
+            "column in its heading, as in TVD (m); or remove the column."
         )
-        if gap > max(_TVD_REFUSED_SHARE * np.ptp(descent), 10 * _TVD_NOTED_FEET):
-            raise table.error(
-                f"{differs} {unit}. Check its sign and the angles, and state the unit of each "
-                "column in its heading, as in TVD (m); or remove the column."
-            )
-        if gap > _TVD_NOTED_FEET:
-            table.note(f"{differs} {unit}; the computed path is used")
-        return float(shifts[0])
-    start = f"The survey starts at MD {from_feet(md[0], unit):g} {unit} and has no TVD column"
+    if gap > _TVD_NOTED_FEET:
+        table.note(f"{differs} {unit}; the computed path is used")
+    return float(shifts[0])
+
+
+def _assumed_tvd(table: Table, rows: Rows, md: Floats, downward: float, unit: str) -> float:
+    """The TVD of the first station of a survey that gives none."""
+    start = (
+        f"The survey starts at MD {from_feet(md[0], unit):g} {unit} and has no TVD below its datum"
+    )
     if md[0] > 0 and downward < NEAR_VERTICAL:
         raise table.error(
             f"{start}, and the hole is far from vertical there. "
@@ -192,18 +187,16 @@ def _first_tvd(
     return float(md[0])
 
 
-def _from_path(table: Table, units: Units) -> tuple[Floats, Floats, Floats]:
-    columns = [table.require("x"), table.require("y"), table.require("tvd", "z")]
-    position = np.column_stack([lengths(table, column, units) for column in columns])
-    depth = table.find("md")
-    md = lengths(table, depth, units) if depth else _path_length(position)
-    values = {column.name: position[:, axis] for axis, column in enumerate(columns)}
-    rows = _stations(table, depth or columns[2], md, values)
+def _from_path(table: Table, stations: Stations, unit: str) -> tuple[Floats, Floats, Floats]:
+    if "x" not in stations.values:
+        raise table.error("X or Y holds no numbers. Give MD, INC and AZI, or fill them in.")
+    roles, depth = ("x", "y", "tvd"), stations.columns.get("md")
+    position = np.column_stack([stations.values[role] for role in roles])
+    md = stations.values["md"] if depth else _path_length(position)
+    values = {stations.columns[role].name: stations.values[role] for role in roles}
+    rows = _stations(table, depth or stations.columns["tvd"], md, values)
     md, position = md[rows], position[rows]
     refuse_impossible_path(table, rows, md, position)
-    if not table.find("tvd") and position[-1, 2] < position[0, 2]:
-        table.note(f"{columns[2].name} falls along the hole, so TVD is taken as minus its value")
-        position[:, 2] *= -1
     if not depth:
         table.note("There is no MD, so it is measured along the path, vertical above its start")
         md = md + position[0, 2]

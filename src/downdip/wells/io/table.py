@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
 from downdip.wells.io import limits
-from downdip.wells.io.names import role_of
+from downdip.wells.io.names import Meaning, meaning_of
 from downdip.wells.io.numbers import EITHER_WAY, parse_numbers
 from downdip.wells.model.well import Floats
 
@@ -39,6 +40,11 @@ class Column:
     null: float | None = None
     role: str = ""
 
+    @property
+    def meaning(self) -> Meaning:
+        """Its role, and how certain that is."""
+        return Meaning(self.role, -1) if self.role else meaning_of(self.name, self.unit)
+
 
 @dataclass(frozen=True)
 class Fact:
@@ -46,6 +52,16 @@ class Fact:
 
     value: str
     unit: str = ""
+    description: str = ""
+
+
+class Standing(IntEnum):
+    """Which of a file's tables of one kind is read: the first in this order. A plan never is."""
+
+    DEFINITIVE = 0
+    ORDINARY = 1
+    ASIDE = 2
+    PLAN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +69,8 @@ class Table:
     """A file's rows, before any meaning is given to them.
 
     ``lines`` holds each row's number in the file. ``facts`` is keyed by ``names.plain`` labels.
-    ``unit`` is the unit of length that the header gives for the whole file. Readers add each
-    repair they make to ``notes``.
+    ``unit`` is the unit of length that the header gives for the whole file, and ``hinted_unit``
+    one that it only suggests. Readers add each repair they make to ``notes``.
     """
 
     source: str
@@ -65,11 +81,13 @@ class Table:
     unit: str = ""
     decimal: str | None = "."
     notes: list[str] = field(default_factory=list)
+    hinted_unit: str = ""
+    standing: Standing = Standing.ORDINARY
 
     def having(self, role: str) -> list[Column]:
         """The columns of a role, the most certain first."""
-        found = [c for c in self.columns if (c.role or role_of(c.name)[0]) == role]
-        return sorted(found, key=lambda column: role_of(column.name)[1])
+        found = [column for column in self.columns if column.meaning.role == role]
+        return sorted(found, key=lambda column: column.meaning)
 
     def find(self, *roles: str) -> Column | None:
         """The best column of the first of ``roles`` that the table has."""
@@ -180,11 +198,21 @@ def are_few(count: int, total: int) -> bool:
     return count <= max(_FEW_ROWS, _FEW_SHARE * total) and 2 * count < total
 
 
-def skip_uneven(source: str, uneven: Sequence[int], total: int, width: int) -> list[str]:
-    """Refuse many lines of the wrong length; for a few, return the note that skips them."""
+def skip_uneven(source: str, uneven: Mapping[int, int], total: int, width: int) -> list[str]:
+    """Refuse many lines of the wrong length; for a few, return the note that skips them.
+
+    ``uneven`` has the number of values on each such line.
+    """
     if not uneven:
         return []
-    cause = f"{source}: The number of values differs from the {width} columns {on_lines(uneven)}"
+    if len(uneven) == total and len(counts := set(uneven.values())) == 1:
+        raise InputError(
+            f"{source}: Every row has {counts.pop()} values, but {width} columns are named, so "
+            "values cannot be matched to columns. Name exactly the columns that the rows hold, "
+            "and use a separator that is not also the decimal mark."
+        )
+    lines = on_lines(sorted(uneven))
+    cause = f"{source}: The number of values differs from the {width} columns {lines}"
     if not are_few(len(uneven), total):
         raise InputError(
             f"{cause}, so values cannot be matched to columns. Export the file again, with one "

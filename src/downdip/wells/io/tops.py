@@ -1,7 +1,9 @@
 """Formation tops: a name and a depth in the typewell."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -10,8 +12,13 @@ from downdip.wells.io.depths import Units, lengths
 from downdip.wells.io.formats import File, read_table
 from downdip.wells.io.names import tidy
 from downdip.wells.io.numbers import is_number
+from downdip.wells.io.stations import has_angles, has_path
 from downdip.wells.io.table import NULL_CODES, Column, Table, listed
 from downdip.wells.io.well_names import matching_wells
+
+_DEPTHS = ("md", "tvt", "top", "tvd", "tvdss")
+_CELLS_JUDGED = 500
+_PROGNOSIS = re.compile(r"prog|plan|predict|expect|estimat", re.IGNORECASE)
 
 
 def read_tops(path: File, units: str | None = None, *, well: str | None = None) -> dict[str, float]:
@@ -29,10 +36,11 @@ def tops_table(file: File, names: Sequence[str] = (), *, option: str = "") -> Ta
     wells = facts.by_well(table)
     if len(wells) < 2:
         return table
-    for name in names:
-        if len(found := matching_wells(name, wells)) == 1:
-            wells[found[0]].note(f"Of {len(wells)} wells, the tops of {found[0]} are used")
-            return wells[found[0]]
+    for place, name in product(range(len(table.having("well"))), filter(None, names)):
+        listing = facts.by_well(table, place) if place else wells
+        if len(found := matching_wells(name, listing)) == 1:
+            listing[found[0]].note(f"Of {len(wells)} wells, the tops of {found[0]} are used")
+            return listing[found[0]]
     asked = f", and no single one is {names[0]}" if names else ""
     remedy = f"Choose one with `{option}`" if option else "Keep only the typewell's rows"
     raise table.error(
@@ -42,20 +50,40 @@ def tops_table(file: File, names: Sequence[str] = (), *, option: str = "") -> Ta
 
 def is_tops(table: Table) -> bool:
     """Whether a table has a column that names formations, and a depth."""
-    named = table.having("formation") or [c for c in table.having("top") if _is_text(c)]
-    return bool(named and depth_columns(table))
+    if not any(not _is_text(column) for role in _DEPTHS for column in table.having(role)):
+        return False
+    named = table.having("formation") + [c for c in table.having("top") if _is_text(c)]
+    if named and not (has_angles(table) or has_path(table)):
+        return True
+    # Beside a path, or under an unknown heading, names show themselves: a new one on most rows.
+    others = (c for c in table.columns if not c.meaning.role and _is_text(c))
+    wells = max([1, *(len(set(column.cells)) for column in table.having("well"))])
+    return any(
+        all(map(str.strip, column.cells)) and 2 * len(set(column.cells)) * wells > len(column.cells)
+        for column in named or (() if has_angles(table) else others)
+    )
 
 
 def depth_columns(table: Table) -> dict[str, Column]:
-    """The depths that a tops table gives, by role: "md", "tvt", "tvd" or a bare "top"."""
-    roles = ("md", "tvt", "tvd", "top")
-    found = {role: [c for c in table.having(role) if not _is_text(c)] for role in roles}
-    return {role: columns[0] for role, columns in found.items() if columns}
+    """The depths that a tops table gives, by role. A prognosis counts only if it stands alone."""
+    depths = [c for role in _DEPTHS for c in table.having(role) if not _is_text(c)]
+    found: dict[str, Column] = {}
+    for column in [c for c in depths if not _PROGNOSIS.search(c.name)] or depths:
+        best = found.setdefault(column.meaning.role, column)
+        if (
+            best.meaning == column.meaning
+            and best.unit == column.unit
+            and best.cells != column.cells
+        ):
+            raise table.error(f"Both {best.name} and {column.name} could be the depth. Remove one.")
+    return found
 
 
 def parse_tops(table: Table, units: Units, column: Column | None = None) -> dict[str, float]:
     """The depth of each top in feet, shallowest first, from ``column`` or the first depth."""
     column = column or next(iter(depth_columns(table).values()), None) or table.require("md")
+    if _PROGNOSIS.search(column.name):
+        table.note(f"The only depth is {column.name}, which is a prognosis")
     depths = lengths(table, column, units, codes=NULL_CODES)
     picks: dict[tuple[float, str], int] = {}
     skipped = []
@@ -74,10 +102,12 @@ def parse_tops(table: Table, units: Units, column: Column | None = None) -> dict
 
 def _names(table: Table) -> Column:
     """The column that names the tops: by its heading, or else the text that varies most."""
-    texts = [c for c in table.columns if _is_text(c) and c not in table.having("well")]
-    named = table.find("formation") or next((c for c in texts if c in table.having("top")), None)
+    texts = [c for c in table.columns if _is_text(c) and c.meaning.role not in ("well", "time")]
+    named = next(
+        (c for c in (*table.having("formation"), *table.having("top")) if c in texts), None
+    )
     varied = max(texts, key=lambda column: len(set(column.cells)), default=None)
-    return named or varied or table.require("formation")
+    return named or table.find("formation") or varied or table.require("formation")
 
 
 def _numbered(table: Table, picks: dict[tuple[float, str], int]) -> dict[str, float]:
@@ -102,4 +132,5 @@ def _numbered(table: Table, picks: dict[tuple[float, str], int]) -> dict[str, fl
 
 def _is_text(column: Column) -> bool:
     filled = [cell for cell in column.cells if cell.strip()]
-    return not any(map(is_number, filled)) or 4 * sum(map(is_number, filled)) < len(filled)
+    numbers = sum(map(is_number, filled[:_CELLS_JUDGED]))
+    return not numbers or 4 * numbers < len(filled[:_CELLS_JUDGED])

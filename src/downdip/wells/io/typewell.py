@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 from downdip.wells.io import facts
 from downdip.wells.io.depths import (
     Units,
-    downward_rows,
     fits_other_unit,
     lengths,
+    logged_rows,
     stated_unit,
     unit_of,
 )
 from downdip.wells.io.gamma import read_gr
+from downdip.wells.io.log import measured_depth
 from downdip.wells.io.names import plain, tidy
 from downdip.wells.io.survey import Survey
 from downdip.wells.io.table import NULL_CODES, Column, Rows, Table, listed
@@ -30,16 +31,22 @@ _NO_NAME = ("", "nan", "na", "none", "null")
 
 @dataclass(frozen=True, eq=False)
 class TypeLog:
-    """A typewell with the unit of its file, and the MD of each sample if the file has MD."""
+    """A typewell with the unit of its file, and the MD of each sample if the file has MD.
+
+    ``subsea`` says that its depths are measured from sea level.
+    """
 
     typewell: Typewell
     unit: str
     md: Floats | None
+    subsea: bool
 
 
 def typewell_depth(table: Table) -> Column:
     """The column that orders a typewell's rows."""
-    return table.require("tvt") if table.having("tvt") else table.require("md", "tvd")
+    if table.having("md") and not table.having("tvt"):
+        return measured_depth(table)
+    return table.find("tvt", "tvd", "tvdss") or table.require("md")
 
 
 def parse_typewell(
@@ -53,11 +60,14 @@ def parse_typewell(
     """Give a table its meaning as a typewell. A ``survey`` or a TVD curve makes MD vertical."""
     column = typewell_depth(table)
     depth, unit = lengths(table, column, units), answer_unit(unit_of(table, column, units))
-    table.note("A row without a depth was skipped", np.flatnonzero(np.isnan(depth)))
-    rows = downward_rows(table, column, depth)
-    gr = read_gr(table, depth, rows, curve=gr_curve, option=option)
+    rows = logged_rows(table, column, depth)
+    if column.meaning.role == "tvdss" and (depth[rows[-1]] <= 0 or rows[0] > rows[-1]):
+        raise table.error(
+            f"{column.name} could be a depth or an elevation. Give the typewell on MD or TVD."
+        )
+    gr = read_gr(table, depth, rows, curve=gr_curve, option=option)[0]
     tvt = depth[rows]
-    measured = column in table.having("md")
+    measured = column.meaning.role in ("md", "gr_depth")
     if measured:
         tvt = _vertical_depth(table, units, rows, tvt, survey)
     elif survey:
@@ -71,7 +81,7 @@ def parse_typewell(
     depths = np.insert(tvt[keep], places, unlogged)
     typewell = Typewell(depths, np.insert(gr[keep], places, np.nan), facts.well_name(table), tops)
     md = np.interp(depths, tvt[keep], depth[rows][keep]) if measured else None
-    return TypeLog(typewell, unit, md)
+    return TypeLog(typewell, unit, md, column.meaning.role == "tvdss")
 
 
 def question_unit(table: Table, units: Units, log: TypeLog, depth: float) -> None:
@@ -91,7 +101,12 @@ def with_tops(log: TypeLog, table: Table) -> Typewell:
     typewell, units = log.typewell, Units(assumed=log.unit)
     columns = depth_columns(table)
     order = ("md", "tvt", "tvd", "top") if log.md is not None else ("tvt", "tvd", "md", "top")
-    role = next((role for role in order if role in columns), "md")
+    role = next((role for role in (("tvdss",) if log.subsea else order) if role in columns), "")
+    if columns and not role:
+        raise table.error(
+            "Either the tops or the typewell are measured from sea level, and the other is not. "
+            "Give both as MD or as TVD."
+        )
     tops = parse_tops(table, units, columns.get(role))
     column, depths = columns[role], np.array(list(tops.values()))
     if log.md is not None and role in ("md", "top"):

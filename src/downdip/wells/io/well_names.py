@@ -12,13 +12,18 @@ _SAME_HOLE = re.compile(
     r"( (oh|original hole|main ?(bore|hole)|(wellbore|wb)( 1)?|st 0|(bit )?run \d+|lateral|final"
     r"|[ml]wd|surveys?|gr|gamma|logs?|type ?(well|log)))+$"
 )
-_LICENCE_BLOCK = re.compile(r"((gb|uk|dk|nl) )?(\d+ )+")
+_LICENCE_BLOCK = re.compile(r"((gb|uk|dk|nl) )?\d+ \d+ (?=[a-z] )")
+_API_NUMBER = re.compile(r"(\d{10})(\d\d)?(\d\d)?")
+"""A well, its sidetrack, and an event in it."""
 
 
 def same_well(name: str, other: str) -> bool:
     """Whether the names differ only in spelling, or by an operator, a run or a licence block."""
+    numbers = [_API_NUMBER.fullmatch(re.sub(r"[- ]", "", each)) for each in (name, other)]
+    if all(numbers):
+        return len({(each[1], each[2] or "00") for each in numbers if each}) == 1
     shorter, longer = sorted((_key(name), _key(other)), key=len)
-    if block := _LICENCE_BLOCK.match(longer.removesuffix(shorter)):
+    if block := _LICENCE_BLOCK.match(longer.removesuffix(shorter) + shorter[:2]):
         longer = longer[block.end() :]
     return _squeezed(shorter) == _squeezed(longer)
 

@@ -122,7 +122,7 @@ def _read_places(path: Path) -> Iterator[tuple[str, _Place]]:
 
 
 def _read_horizon(path: Path) -> Floats:
-    table = read_table(path, "horizon", lambda table: table.having("z"))
+    table = read_table(path, "horizon", lambda table: len(table.having("z")))
     along = table.require("distance", "x")
     distance = lengths(table, along, Units())
     elevation = lengths(table, table.require("z"), Units(), codes=NULL_CODES)

@@ -6,14 +6,15 @@ import numpy as np
 
 from downdip.runtime.errors import InputError
 from downdip.wells.io.depths import Units, stated_unit, unit_of
-from downdip.wells.io.facts import well_name
+from downdip.wells.io.facts import by_well, well_name
 from downdip.wells.io.field_tables import parse_lateral
 from downdip.wells.io.formats import File, read_tables
-from downdip.wells.io.gamma import gr_candidates
-from downdip.wells.io.log import parse_log
+from downdip.wells.io.gamma import is_log
+from downdip.wells.io.log import measured_depth, parse_log
 from downdip.wells.io.numbers import parse_numbers
-from downdip.wells.io.survey import is_survey, parse_survey, survey_depth
-from downdip.wells.io.table import NULL_CODES, Column, Table
+from downdip.wells.io.stations import survey_depth
+from downdip.wells.io.survey import parse_survey, survey_fitness
+from downdip.wells.io.table import NULL_CODES, Column, Standing, Table
 from downdip.wells.io.tops import depth_columns, is_tops, parse_tops
 from downdip.wells.io.typewell import parse_typewell, typewell_depth
 from downdip.wells.io.units import answer_unit, from_feet
@@ -35,8 +36,8 @@ class Curve:
 class Content:
     """One table of a file, with ``rows`` usable rows from depth ``top`` to ``base``, in ``unit``.
 
-    ``kind`` is "gamma-ray log", "typewell", "horizontal well", "survey" or "tops". ``datum`` is
-    the elevation that depths are measured from, and ``notes`` lists every repair.
+    ``kind`` is "gamma-ray log", "typewell", "horizontal well", "survey", "well plan" or "tops".
+    ``datum`` is the elevation that depths are measured from, and ``notes`` lists every repair.
     """
 
     kind: str
@@ -67,7 +68,8 @@ def inspect(file: File, *, gr_curve: str | None = None, units: str | None = None
     usable is refused, with the cause.
     """
     contents, refusals = [], []
-    for table in read_tables(file):
+    tables = sorted(read_tables(file), key=lambda table: table.standing)
+    for table in (part for each in tables for part in _each_well(each)):
         try:
             contents.append(_understand(table, Units(units, option="units"), gr_curve))
         except InputError as error:
@@ -75,6 +77,11 @@ def inspect(file: File, *, gr_curve: str | None = None, units: str | None = None
     if not contents:
         raise InputError("\n".join(refusals))
     return Inspection(tuple(contents), tuple(refusals))
+
+
+def _each_well(table: Table) -> list[Table]:
+    wells = by_well(table) if is_tops(table) and not is_log(table) else {}
+    return list(wells.values()) if len(wells) > 1 else [table]
 
 
 def _understand(table: Table, units: Units, gr_curve: str | None) -> Content:
@@ -104,18 +111,19 @@ def _read(
     """The kind of a table, its depth column, its usable depths and its datum."""
     if known := table.find("known_tvt"):
         return "horizontal well", table.require("md"), parse_lateral(table, known)[0]["md"], None
-    if not (gr_curve or gr_candidates(table)):
-        if is_survey(table) or table.having("inclination") or table.having("azimuth"):
-            survey = parse_survey(table, units)
-            return "survey", survey_depth(table), survey.md, survey.datum
+    if not (gr_curve or is_log(table)):
         if is_tops(table):
             depths = np.array(list(parse_tops(table, units).values()))
             return "tops", next(iter(depth_columns(table).values())), depths, None
-    if not table.having("md") and table.find("tvt", "tvd"):
+        if survey_fitness(table) or table.having("inclination") or table.having("azimuth"):
+            survey = parse_survey(table, units)
+            kind = "well plan" if table.standing == Standing.PLAN else "survey"
+            return kind, survey_depth(table), survey.md, survey.datum
+    if not table.having("md") and table.find("tvt", "tvd", "tvdss"):
         reference = parse_typewell(table, units, gr_curve=gr_curve, option="gr_curve")
         return "typewell", typewell_depth(table), reference.typewell.tvt, None
     log = parse_log(table, units, gr_curve=gr_curve)
-    return "gamma-ray log", table.require("md"), log.md, log.datum
+    return "gamma-ray log", measured_depth(table), log.md, log.datum
 
 
 def _curve(table: Table, column: Column) -> Curve:

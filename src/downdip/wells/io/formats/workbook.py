@@ -1,21 +1,25 @@
-"""Excel workbooks: one table for each sheet that holds one."""
+"""Excel workbooks: the tables of each sheet."""
 
 import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from downdip.runtime.errors import InputError
 from downdip.wells.io import limits
-from downdip.wells.io.delimited import no_heading
-from downdip.wells.io.grids import build_table, find_heading
+from downdip.wells.io.formats.endings import table_end
+from downdip.wells.io.formats.grids import REMARKS_READ, build_table, continued, no_heading
+from downdip.wells.io.formats.headings import SEARCHED_ROWS, find_heading
+from downdip.wells.io.formats.titles import is_plan
 from downdip.wells.io.numbers import EITHER_WAY
 from downdip.wells.io.source import Source
-from downdip.wells.io.table import Table
+from downdip.wells.io.table import Fact, Standing, Table
 
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>/]{0,200}>""")
+_RUN = re.compile(r"\b(run|page|part|day)(\b|\d)", re.IGNORECASE)
 
 
 def read_workbook(source: Source) -> list[Table]:
@@ -29,16 +33,38 @@ def read_workbook(source: Source) -> list[Table]:
         raise InputError(
             f"{source.name} cannot be opened as a workbook ({error}). Save it again as XLSX or CSV."
         ) from None
-    tables = []
+    shown = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
+    found: dict[bool, list[Table]] = {True: [], False: []}
     for name, rows in sheets.items():
-        if heading := find_heading(rows):
-            kept = [i for i in range(heading.stop, len(rows)) if "".join(rows[i]).strip()]
-            cells = [[rows[i][column] for i in kept] for column in range(len(heading.names))]
-            label = f"{source.name}, sheet {name}" if len(sheets) > 1 else source.name
-            lines, titles = [i + 1 for i in kept], rows[: heading.start]
-            tables.append(build_table(label, "Excel workbook", heading, cells, lines, titles))
-    if not tables:
+        label = f"{source.name}, sheet {name}" if len(sheets) > 1 else source.name
+        for table in _sheet_tables(label, rows):
+            # Sheets may be of different holes, unless their names make them parts of one.
+            hole = {} if _RUN.search(name) else {"wellbore": Fact(name)}
+            planned = is_plan(name) and table.having("inclination")
+            standing = Standing.PLAN if planned else table.standing
+            found[name in shown].append(
+                replace(table, facts={**table.facts, **hole}, standing=standing)
+            )
+    if not (tables := found[True] or found[False]):
         raise no_heading(source.name)
+    return tables
+
+
+def _sheet_tables(label: str, rows: list[list[str]]) -> list[Table]:
+    tables: list[Table] = []
+    above = 0
+    while heading := find_heading(rows[:SEARCHED_ROWS]):
+        stop = table_end(rows.__getitem__, len(rows), heading, spaced=False)
+        kept = [i for i in range(heading.stop, stop) if "".join(rows[i]).strip()]
+        cells = [[rows[i][column] for i in kept] for column in range(len(heading.names))]
+        lines, titles = [above + i + 1 for i in kept], rows[: heading.named]
+        remarks = [rows[i] for i in kept[-REMARKS_READ:] if sum(map(bool, rows[i])) == 1]
+        table = build_table(label, "Excel workbook", heading, cells, lines, titles, remarks)
+        tables.append(continued(table, tables[0]) if tables else table)
+        limits.refuse_past(limits.TABLES, len(tables), "tables", label)
+        rows, above = rows[stop:], above + stop
+    if tables and rows:
+        tables[-1].note(f"The table ends before row {above + 1}, and what follows is not read")
     return tables
 
 

@@ -6,6 +6,7 @@ lasio reshapes a flat list of values and so can slide them into the wrong curve 
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,24 +15,35 @@ from lasio.reader import read_header_line
 
 from downdip.runtime.errors import InputError
 from downdip.wells.io import limits
+from downdip.wells.io.curves import curves_of
+from downdip.wells.io.formats.aligned import respaced, words
+from downdip.wells.io.formats.delimited import read_delimited
+from downdip.wells.io.formats.titles import title_units
 from downdip.wells.io.names import DEPTH_ROLES, plain, role_of, split_heading
 from downdip.wells.io.numbers import decimal_mark, is_number, parse_numbers
-from downdip.wells.io.table import Column, Fact, Table, skip_uneven
+from downdip.wells.io.table import Column, Fact, Standing, Table, listed, skip_uneven
 from downdip.wells.io.units import length_unit
 
 Line = tuple[int, str]
+Item = dict[str, str]
 
 _SEPARATORS = {"COMMA": ",", "TAB": "\t"}
 _VALUE_FIRST_IN_1_2 = ("strt", "stop", "step", "null")
 _RUN_TOGETHER = re.compile(r"(?<=\d)-(?=\d)")
 _LONGEST_HEADER_LINE = 500
 _LINES_SAMPLED = 1000
+_NUMBERS = re.compile(r"\s*[-+]?[\d.]+[\s,;]+[-+]?[\d.]+(?!\S*\s+:)")
+_OTHER = re.compile(r"O\b|OTH")
+_UNREAD = re.compile(r"CORE|TEST|PERF")
 
 
 @dataclass(frozen=True)
 class _Section:
+    """``labels`` are the lines at its head, comments among them, that could name its columns."""
+
     title: str
     lines: list[Line]
+    labels: list[str]
 
     @property
     def kind(self) -> str:
@@ -40,40 +52,95 @@ class _Section:
         for ending, kind in (("_DATA", "A"), ("_DEFINITION", "C"), ("_PARAMETER", "P")):
             if name.endswith(ending):
                 return kind
-        return name[:1]
+        numbered = self.lines and _NUMBERS.match(self.lines[0][1])
+        return "A" if "|" in self.title or (numbered and not _OTHER.match(name)) else name[:1]
+
+    @property
+    def is_log(self) -> bool:
+        """Whether data are the file's own log, and not one of the other sections of LAS 3."""
+        return bool(re.match(r"A|LOG", self.title)) or not re.search(r"\||_DATA", self.title)
 
 
 def read_las(source: str, text: str) -> list[Table]:
-    """Parse a LAS file. Version 3 may hold a survey and tops beside the log."""
+    """Parse a LAS file. A survey may stand beside the log, and in version 3 tops too."""
     sections = _sections(source, limits.split_lines(text, source))
     header_lines = sum(len(section.lines) + 1 for section in sections if section.kind != "A")
     limits.refuse_past(limits.HEADER_LINES, header_lines, "header lines", source)
     facts = _facts(sections)
     tables = []
     for index, section in enumerate(sections):
-        wanted = re.match(r"A|LOG|INCLINOMETRY|TOPS", section.title)
-        if section.kind == "A" and section.lines and wanted:
-            curves = _curves(source, section, sections[:index])
-            tables.append(_table(source, section, curves, facts))
+        if section.kind == "A" and section.lines and not _UNREAD.match(section.title):
+            tables += _section_tables(source, section, sections[:index], facts)
+            limits.refuse_past(limits.TABLES, len(tables), "tables", source)
+    for section in sections:
+        tables += _surveys_in_other(source, section, facts) if section.kind == "O" else []
     if not tables:
         raise InputError(f"{source} has no data lines under an ~A section. Export it again.")
     return tables
 
 
 def _sections(source: str, lines: list[str]) -> list[_Section]:
-    sections = [_Section("", [])]
+    sections = [_Section("", [], [])]
+    comment, own, in_curves, in_other = "", sections[0].lines, False, False
     for number, line in enumerate(lines, start=1):
-        line = line.strip(" \x1a")
+        line = line.strip(" \x1a") if not in_other else line
         start = line.lstrip()[:1]
-        if start == "~":
-            sections.append(_Section(line.strip().lstrip("~ ").upper(), []))
+        if start == "~" or (in_curves and own and _NUMBERS.match(line)):
+            title = line.strip().lstrip("~ ") if start == "~" else "A"
+            sections.append(_Section(title.upper(), own := [], [title, comment]))
             limits.refuse_past(limits.HEADER_LINES, len(sections), "header lines", source)
-        elif start and start != "#":
-            sections[-1].lines.append((number, line))
+            in_curves = bool(re.match(r"C(URVES?\b|\b)", title, re.IGNORECASE))
+            in_other = bool(_OTHER.match(title.upper()))
+        if start == "#" and not in_other:
+            comment = line.strip("# ") if plain(line) else comment
+            sections[-1].labels.extend([comment] * (not own))
+        elif start != "~" and (start or in_other):
+            own.append((number, line))
     return sections
 
 
-def _items(section: _Section) -> Iterator[dict[str, str]]:
+def _section_tables(
+    source: str, data: _Section, earlier: list[_Section], facts: dict[str, Fact]
+) -> list[Table]:
+    """A section of LAS 3 that is no log, survey or tops serves only if it can be read."""
+    if data.is_log or re.match("INCL|SURVEY|TOPS", data.title):
+        return [_table(source, data, _curves(source, data, earlier), facts)]
+    try:
+        table = _table(source, data, _curves(source, data, earlier), facts)
+    except InputError:
+        return []
+    useful = curves_of(table, "gr") or table.having("inclination") or table.having("formation")
+    return [replace(table, standing=Standing.ASIDE)] if useful else []
+
+
+def _surveys_in_other(source: str, other: _Section, facts: dict[str, Fact]) -> list[Table]:
+    """Directional companies print the survey among the remarks, often behind comment marks."""
+    lines = [re.sub(r"^(\s*)#", r"\1 ", line) for _, line in other.lines]
+    if sum(len(re.findall(r"\d[\d.]*", line)) > 2 for line in lines) < 2:
+        return []
+    try:
+        tables = read_delimited(source, "\n".join(lines), other.lines[0][0])
+    except InputError:
+        return []
+    return [
+        replace(
+            table,
+            format="LAS, ~Other section",
+            facts={**table.facts, **facts},
+            unit=table.unit or _header_unit(facts),
+            standing=max(table.standing, Standing.ASIDE),
+        )
+        for table in tables
+        if table.having("inclination") and table.having("azimuth")
+    ]
+
+
+def _header_unit(facts: dict[str, Fact]) -> str:
+    units = (facts.get(name, Fact("")).unit for name in ("strt", "stop", "step"))
+    return next(filter(None, units), "")
+
+
+def _items(section: _Section) -> Iterator[Item]:
     name = "Curves" if section.kind == "C" else "Well"
     for _, line in section.lines:
         line = line.strip()[:_LONGEST_HEADER_LINE]
@@ -92,28 +159,34 @@ def _facts(sections: list[_Section]) -> dict[str, Fact]:
             if not value and is_number(unit):  # "NULL.-999.25", with no space after the point
                 value, unit = unit, ""
             if value:
-                facts.setdefault(name, Fact(value, unit))
+                facts.setdefault(name, Fact(value, unit, "" if swapped else item["descr"]))
     return facts
 
 
-def _curves(source: str, data: _Section, earlier: list[_Section]) -> list[dict[str, str]]:
+def _curves(source: str, data: _Section, earlier: list[_Section]) -> list[Item]:
     named = data.title.partition("|")[2].strip()
     definitions = [s for s in earlier if s.kind == "C" and s.title.startswith(named)]
     if not named:
-        definitions = [s for s in definitions if re.match(r"C[^_]*$|LOG", s.title)] or definitions
+        own = r"C[^_]*$|LOG" if data.is_log else re.escape(data.title.partition("_")[0])
+        definitions = [s for s in definitions if re.match(own, s.title)] or definitions
     curves = list(_items(definitions[-1])) if definitions else []
     if not curves:
         raise InputError(f"{source} lists no curves in a ~Curve section. Export it again.")
     return curves
 
 
-def _table(
-    source: str, data: _Section, curves: list[dict[str, str]], facts: dict[str, Fact]
-) -> Table:
+def _table(source: str, data: _Section, curves: list[Item], facts: dict[str, Fact]) -> Table:
     def fact(name: str) -> str:
         return facts.get(name, Fact("")).value.upper()
 
-    width, wrapped = len(curves), fact("wrap").startswith("Y")
+    wrapped, notes = fact("wrap").startswith("Y") and data.is_log, []
+    if data.is_log and not wrapped and (labelled := _as_labelled(data, curves)) != curves:
+        order = listed([curve["name"] for curve in labelled], at_most=30)
+        notes.append(
+            f"{source}: The ~A line differs from the curve list, and is followed: {order}."
+        )
+        curves = labelled
+    width = len(curves)
     steps = len(data.lines)
     if wrapped:  # Estimated from a sample of lines, since counting every value takes seconds.
         counts = [len(line.split()) for _, line in data.lines[:_LINES_SAMPLED]]
@@ -122,22 +195,22 @@ def _table(
     separator = _SEPARATORS.get(fact("dlm")) or _separator_shown(data.lines[0][1], width)
     rows = ((number, _values(line, separator, width)) for number, line in data.lines)
     lines: list[int] = []
-    uneven: list[int] = []
+    uneven: dict[int, int] = {}
     values: list[str] = []
     for number, row in _unwrap(source, rows, width) if wrapped else rows:
         if len(row) == width:
             lines.append(number)
             values += row
         elif any(map(is_number, row)):
-            uneven.append(number)
-    notes = skip_uneven(source, uneven, len(lines) + len(uneven), width)
+            uneven[number] = len(row)
+    notes += skip_uneven(source, uneven, len(lines) + len(uneven), width)
     cells = [values[index::width] for index in range(width)]
     mark = decimal_mark(cells) or ","  # LAS never groups thousands.
     null = float(parse_numbers([fact("null")], mark)[0])
     columns = [_column(curve, column, null) for curve, column in zip(curves, cells, strict=True)]
     unit = ""
-    if re.match(r"A|LOG", data.title):
-        unit = facts.get("strt", Fact("")).unit
+    if data.is_log:
+        unit = _header_unit(facts)
         if (place := _misplaced_depth(columns, mark)) is not None:
             columns.insert(0, columns.pop(place))
             columns = [replace(c, cells=own) for c, own in zip(columns, cells, strict=True)]
@@ -147,6 +220,41 @@ def _table(
             )
         columns[0] = _as_index(columns[0], unit)
     return Table(source, f"LAS {fact('vers')}".strip(), columns, lines, facts, unit, mark, notes)
+
+
+def _as_labelled(data: _Section, curves: list[Item]) -> list[Item]:
+    """The curves in the order of the names that stand over the data, if there are such names."""
+    rows = [re.split(r"[\s,;]+", line.strip()) for _, line in data.lines[:_LINES_SAMPLED:20]]
+    count = Counter(map(len, rows)).most_common(1)[0][0]
+    for line in [*data.labels, data.lines[0][1]]:
+        labels = words(re.sub(r"(?i)^A(SCII)?\b|[,;]", " ", line))
+        spare, found = list(curves), []
+        for label in labels if len(labels) == count else ():
+            name, unit = split_heading(label)
+            known = _labelled_curve(label, spare)
+            found.append(known or {"name": name, "unit": unit, "value": "", "descr": ""})
+            spare = [curve for curve in spare if curve is not known]
+        moved = any(
+            curve in curves and curve not in curves[at : at + 1] for at, curve in enumerate(found)
+        )
+        if len(curves) - len(spare) > 1 and (moved or count != len(curves)):
+            return found
+    return curves
+
+
+def _labelled_curve(label: str, curves: list[Item]) -> Item | None:
+    """The curve of a label's name; or the only one of its role, or that it is cut short from."""
+    name = split_heading(label)[0]
+    for spelling in (plain(label), plain(name)):
+        if same := [curve for curve in curves if plain(curve["name"]) == spelling]:
+            return same[0]
+    alike = [
+        curve
+        for curve in curves
+        if (role_of(name) and role_of(name) == role_of(curve["name"]))
+        or (len(name) > 3 and plain(curve["name"]).startswith(plain(name)))
+    ]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _separator_shown(line: str, width: int) -> str | None:
@@ -160,10 +268,12 @@ def _values(line: str, separator: str | None, width: int) -> list[str]:
     if '"' in line:
         return next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
     row = line.split(separator)
-    if len(row) < width and separator is None:
-        # Fixed-width output lets a negative value touch the one before it.
-        return _RUN_TOGETHER.sub(" -", line).split()
-    return row
+    if len(row) == width or separator:
+        return row
+    if len(row) > width:
+        return respaced(line, width) or row
+    # Fixed-width output lets a negative value touch the one before it.
+    return _RUN_TOGETHER.sub(" -", line).split()
 
 
 def _unwrap(
@@ -189,9 +299,9 @@ def _unwrap(
         yield first, step
 
 
-def _column(curve: dict[str, str], cells: list[str], null: float) -> Column:
+def _column(curve: Item, cells: list[str], null: float) -> Column:
     name, unit = split_heading(curve["name"])
-    if curve["unit"] or not unit or not role_of(name)[0]:
+    if curve["unit"] or not unit or not role_of(name):
         name, unit = curve["name"], curve["unit"]
     if not unit and length_unit(curve["value"]):  # "DEPTH. FT", with a space after the point
         unit = curve["value"]
@@ -205,9 +315,9 @@ def _misplaced_depth(columns: list[Column], mark: str) -> int | None:
         steps = np.diff(parse_numbers(column.cells, mark))
         return bool(abs(np.nansum(np.sign(steps))) > 0.9 * len(steps))
 
-    place = next((i for i, c in enumerate(columns) if role_of(c.name)[0] == "md"), 0)
+    place = next((i for i, c in enumerate(columns) if role_of(c.name) == "md"), 0)
     first = columns[0].name
-    is_index = role_of(first)[0] in DEPTH_ROLES or re.search("tim|date|ind|dep", first, re.I)
+    is_index = role_of(first) in DEPTH_ROLES or re.search("tim|date|ind|dep", first, re.I)
     if not place or is_index:
         return None
     return place if runs_one_way(columns[0]) else None
@@ -215,9 +325,10 @@ def _misplaced_depth(columns: list[Column], mark: str) -> int | None:
 
 def _as_index(column: Column, header_unit: str) -> Column:
     """The first curve is the depth whatever its name, and a real depth may equal a null code."""
-    role = role_of(column.name)[0]
+    role = column.meaning.role
     if role == "md" or (not role and length_unit(column.unit or header_unit)):
         vertical = re.search(r"true vert|\btvd\b", column.description, re.IGNORECASE)
         role = "tvd" if vertical else "md"
     null = column.null if column.null is not None and column.null < 0 else None
-    return replace(column, role=role, null=null)
+    unit = column.unit or header_unit or title_units([[column.description]]).get("depth", "")
+    return replace(column, role=role, null=null, unit=unit if role in DEPTH_ROLES else column.unit)
