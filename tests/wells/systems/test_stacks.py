@@ -55,7 +55,7 @@ def test_a_stack_says_what_it_did_not_use(model, wells):
     found = run(model, replace(wells[0].well, name="again"), offsets=Offsets(wells[12:]))
     assert wells[0].well.name not in [each.name for each in found.neighbours]
     assert "same wellbore" in found.notes[0]
-    assert "not --offsets" in found.notes[-1]
+    assert "not `offsets`" in found.notes[-1]
 
 
 def test_a_stack_is_not_guided_back_from_a_tie_by_its_own_copy(model, wells, monkeypatch):
@@ -79,7 +79,7 @@ def test_a_well_placed_from_its_own_wellhead_has_no_neighbours(model, wells):
     well = wells[-1].well
     found = run(model, replace(well, x=well.x - well.x[0], y=well.y - well.y[0]))
     assert not found.neighbours
-    assert "--wellhead" in found.notes[0]
+    assert "`wellhead`" in found.notes[0]
 
 
 def test_a_step_from_another_fit_is_refused(model, wells):

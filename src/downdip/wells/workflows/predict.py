@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from downdip.learning.model_folder import CARD, Model, load_model
-from downdip.runtime.errors import InputError
+from downdip.runtime.errors import InputError, with_flags
 from downdip.runtime.files import PathLike, atomic_path, refuse_overwriting, write_text
 from downdip.runtime.journal import Entry, fingerprint, open_journal
 from downdip.runtime.parallel import Progress
@@ -68,9 +68,9 @@ class _Record:
             facts, well = entry.facts, entry.facts["well"]
             self.hashes |= facts["inputs"]
             if "failure" in facts:
-                self.failures.append(Failure(well, facts["failure"]))
+                self.failures.append(Failure(well, with_flags(facts["failure"])))
             else:
-                self.notes += facts["notes"]
+                self.notes += map(with_flags, facts["notes"])
                 self.risks[well] = facts["risk"]
                 if copied := facts.get("transferred"):
                     self.transferred.append(Transferred(**copied))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from downdip.learning.model_folder import load_model
-from downdip.runtime.errors import InputError
+from downdip.runtime.errors import InputError, with_flags
 from downdip.runtime.files import PathLike, atomic_paths, refuse_overwriting, write_text
 from downdip.runtime.journal import Entry, open_journal
 from downdip.runtime.parallel import Progress
@@ -126,7 +126,7 @@ def evaluate(
                 setup=setup,
                 results=results,
                 failures=tuple(sorted(unread + unscored, key=attrgetter("well"))),
-                notes=_notes(assigned, trial, entries),
+                notes=tuple(map(with_flags, _notes(assigned, trial, entries))),
                 resumed=journal.resumed,
             )
             report = partial(well_report, trial, results.ranking[0], simulated)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from downdip.runtime.errors import InputError
+from downdip.runtime.errors import InputError, with_flags
 from downdip.runtime.journal import fingerprint
 from downdip.runtime.parallel import Progress, run_tasks
 from downdip.wells.io.depths import Units, unit_of
@@ -77,7 +77,7 @@ def read_each(
 def sift(results: Iterable[Result | Failure], verb: str) -> tuple[list[Result], list[Failure]]:
     """Part the results from the failures, and refuse if there is no result."""
     found = list(results)
-    failures = [each for each in found if isinstance(each, Failure)]
+    failures = [Failure(f.well, with_flags(f.reason)) for f in found if isinstance(f, Failure)]
     if len(failures) == len(found):
         raise InputError(_quoting(f"No well could be {verb}.", failures))
     return [each for each in found if not isinstance(each, Failure)], failures
