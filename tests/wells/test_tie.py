@@ -9,7 +9,7 @@ from downdip import InputError, Typewell, Well
 from downdip.wells.io.header import Header
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.tie.kernels import filter_shifts, smooth_shifts
+from downdip.wells.tie.kernels import Changes, filter_shifts, smooth_shifts
 from downdip.wells.tie.tie_in import tie_in
 
 RADIUS = 600.0
@@ -40,28 +40,67 @@ def heel_error(tie, tvt):
     return tie.well.known_tvt[:rows] - tvt[tie.first_row :][:rows]
 
 
-def test_kernels_equal_a_sum_over_every_path():
-    steps, cells, decay, leap = 4, 5, 0.4, 0.01
-    rng = np.random.default_rng(0)
-    likelihood, chance = rng.random((steps, cells)), rng.random(steps)
-    drift = np.array([0, 1, 0, -2])
+def transition(changes, step, cells):
+    """The chance of going from each (regime, slope, cell) to each, one by one."""
+    regimes, slopes = changes.regimes, changes.slopes
+    nudge, switch, jump, leap = (
+        each[step] for each in (changes.nudge, changes.switch, changes.jump, changes.leap)
+    )
+    states = list(product(range(len(regimes)), range(len(slopes)), range(cells)))
 
-    def move(step, before, after):
-        slid = before + drift[step]
-        jump = (1 - decay) / (1 + decay) * decay ** abs(after - slid)
-        stay = (1 - chance[step]) * (after == slid)
-        return (stay + chance[step] * jump + leap / cells) * (0 <= slid < cells)
+    def drawn(chance, regime):
+        return regimes[regime] * chance[regime] / (regimes @ chance)
 
-    expected = np.zeros((steps, cells))
-    for path in product(range(cells), repeat=steps):
-        moves = [move(step, path[step - 1], path[step]) for step in range(1, steps)]
-        expected[range(steps), path] += likelihood[range(steps), path].prod() * np.prod(moves)
+    def geometric(decay, moved):
+        return (1 - decay) / (1 + decay) * decay ** abs(moved)
 
-    belief = np.empty((steps, cells))
-    evidence = filter_shifts(likelihood, drift, chance, decay, leap, belief)
-    smooth_shifts(likelihood, drift, chance, decay, leap, belief)
-    assert evidence == pytest.approx(np.log(expected[0].sum()))
-    np.testing.assert_allclose(belief, expected / expected[0].sum(), atol=1e-12)
+    def chance(before, after):
+        (was, slope, cell), (now, new_slope, new_cell) = before, after
+        cell += changes.drift[step, slope]
+        if not 0 <= cell < cells:
+            return 0
+        moved = new_cell - cell
+        turns = {slope - 1: changes.turn[step, slope - 1], slope + 1: changes.turn[step, slope]}
+        total = leap[was] * drawn(leap, now) * slopes[new_slope]
+        total *= geometric(changes.leap_decay, moved) * (1 + changes.tilt * np.sign(moved))
+        if new_slope != slope:
+            return total + (was == now and moved == 0) * turns.get(new_slope, 0) / slopes[slope]
+        total += jump[was] * drawn(jump, now) * geometric(changes.jump_decay, moved)
+        total += switch[was] * drawn(switch, now) * (moved == 0)
+        still = 1 - (nudge + switch + jump + leap)[was] - sum(turns.values()) / slopes[slope]
+        return total + (was == now) * {0: still, 1: nudge[was] / 2}.get(abs(moved), 0)
+
+    return np.array([[chance(before, after) for after in states] for before in states])
+
+
+def test_kernels_equal_products_of_whole_transition_matrices():
+    steps, cells, rng = 5, 6, np.random.default_rng(0)
+    likelihood = rng.random((steps, 2, cells), np.float32)
+    changes = Changes(
+        np.float32([0.7, 0.3]),
+        np.float32([0.2, 0.5, 0.3]),
+        rng.integers(-2, 3, (steps, 3)),
+        *(0.2 * rng.random((4, steps, 2), np.float32)),
+        turn=rng.random((steps, 3), np.float32) * np.float32([0.02, 0.02, 0]),
+        jump_decay=0.3,
+        leap_decay=0.8,
+        tilt=0.6,
+    )
+    prior = np.outer(changes.regimes, changes.slopes)[:, :, None].repeat(cells, axis=2)
+    fits = likelihood[:, :, None].repeat(3, axis=2).reshape(steps, -1)
+    past, future = [prior.ravel() * fits[0]], [np.ones(prior.size)]
+    for step in range(1, steps):
+        past.append(past[-1] @ transition(changes, step, cells) * fits[step])
+        future.insert(0, transition(changes, steps - step, cells) @ (fits[-step] * future[0]))
+    expected = (np.array(past) * future).reshape(steps, *prior.shape).sum(axis=2) / past[-1].sum()
+
+    slots, kept = np.array([0, 1, -1, 2, 3]), np.zeros((4, *prior.shape), np.float32)
+    posterior = np.zeros((4, 2, cells), np.float32)
+    evidence = filter_shifts(likelihood, changes, prior.copy(), slots, kept)
+    smooth_shifts(likelihood, changes, prior.copy(), slots, kept, posterior)
+    assert evidence == pytest.approx(np.log(past[-1].sum()), abs=1e-5)
+    posterior /= posterior.sum(axis=(1, 2), keepdims=True)
+    np.testing.assert_allclose(posterior, expected[slots >= 0], atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -115,10 +154,11 @@ def test_a_typewell_that_begins_in_the_curve_still_gives_the_whole_curve():
 
 
 def test_a_typewell_that_ends_in_the_curve_is_pointed_out():
-    well, _ = drill()
+    well, tvt = drill()
     kept = well.typewell.tvt < 5600
     tie = tie_in(replace(well, typewell=Typewell(well.typewell.tvt[kept], well.typewell.gr[kept])))
-    assert tie.summary.tvt == pytest.approx(5600, abs=3)
+    assert tie.summary.tvt > 5600 and tie.summary.sd > 3
+    assert tie.p10[-1] < tvt[round(tie.summary.md)] < tie.p90[-1]
     assert "deeper typewell" in tie.notes[0]
 
 
@@ -155,26 +195,41 @@ UNFIT = {
 
 @pytest.mark.parametrize("case", UNFIT)
 def test_logs_that_do_not_match_are_refused(case):
-    with pytest.raises(InputError, match=r"fits nowhere.*--tie MD=TVT"):
+    with pytest.raises(InputError, match=r"fits nowhere.*`ties` MD=TVT"):
         tie_in(replace(drill()[0], **UNFIT[case]))
 
 
-@pytest.mark.parametrize("rows", [slice(2200, None), slice(1750, None), slice(5, 6)])
+@pytest.mark.parametrize("rows", [slice(2200, None), slice(1750, None)])
 def test_a_log_without_a_curve_section_is_refused(rows):
-    with pytest.raises(InputError, match=r"too little GR.*--tie MD=TVT"):
+    with pytest.raises(InputError, match=r"too little GR.*`ties` MD=TVT"):
         tie_in(take_rows(drill()[0], rows))
 
 
-def test_two_equal_matches_are_offered_and_either_can_be_chosen():
+@pytest.mark.parametrize("rows", [slice(5, 6), slice(30), slice(600)])
+def test_a_hole_that_has_yet_to_reach_the_typewell_is_asked_to_wait(rows):
+    well, _ = drill()
+    kept = well.typewell.tvt > 5000
+    well = replace(well, typewell=Typewell(well.typewell.tvt[kept], well.typewell.gr[kept]))
+    with pytest.raises(InputError, match="not enough overlap yet"):
+        tie_in(take_rows(well, rows))
+
+
+def test_two_equal_matches_are_both_carried_and_either_can_be_chosen():
     well, tvt = drill()
     well = replace(
         well, typewell=Typewell(np.arange(4000, 8000, 0.5), np.tile(well.typewell.gr, 2))
     )
-    with pytest.raises(InputError, match="two places") as refusal:
-        tie_in(well)
-    offers = np.array(re.findall(r"--tie ([\d.]+)=([\d.]+)", str(refusal.value)), dtype=float)
-    shifts = [np.median(heel_error(tie_in(well, [offer]), tvt)) for offer in offers]
+    tie = tie_in(well)
+    (rival,) = tie.well.rivals
+    assert abs(rival.shift) == pytest.approx(2000, abs=1)
+    assert rival.probability == pytest.approx(0.5, abs=0.1)
+    assert max(rival.sd, tie.well.known_sd) < 3 and np.ptp(heel_error(tie, tvt)) < 6
+    assert tie.p90 - tie.p10 == pytest.approx(2000, abs=10)
+    offers = np.array(re.findall(r"`ties` ([\d.]+)=([\d.]*\d)", tie.notes[0]), dtype=float)
+    chosen = [tie_in(well, [offer]) for offer in offers]
+    shifts = [np.median(heel_error(each, tvt)) for each in chosen]
     assert sorted(shifts) == pytest.approx([0, 2000], abs=1)
+    assert not any(each.well.rivals for each in chosen)
 
 
 def test_a_tie_in_the_curve_is_met_exactly_and_the_correlation_goes_on():
@@ -194,7 +249,7 @@ def test_a_tie_that_contradicts_the_logs_wins_with_a_note(miss):
     error = heel_error(tie, tvt)[1490 - tie.first_row : 1501 - tie.first_row]
     assert error[-1] == pytest.approx(miss)
     assert error[0] == pytest.approx(miss, abs=5)
-    assert "the GR alone points to --tie 1500=" in tie.notes[0]
+    assert "the GR alone points to `ties` 1500=" in tie.notes[0]
 
 
 def test_a_tie_in_the_lateral_becomes_a_pin():
@@ -213,7 +268,7 @@ def test_ties_start_a_well_whose_curve_has_no_gr():
     tie = tie_in(blind, [(1700, tvt[1700]), (1300, tvt[1300])])
     assert tie.well.md[0] <= KICK_OFF and tie.summary.md == 1700
     np.testing.assert_allclose(heel_error(tie, tvt), 0, atol=1e-6)
-    assert "--tie alone" in tie.notes[0]
+    assert "`ties` alone" in tie.notes[0]
 
 
 def test_a_tie_starts_a_log_of_the_lateral_alone():
@@ -225,7 +280,7 @@ def test_a_tie_starts_a_log_of_the_lateral_alone():
 @pytest.mark.parametrize(
     ("ties", "message"),
     [
-        ([(5000, 5000)], r"--tie 1524=1524: the log runs from MD 0.0 to 914.1 m"),
+        ([(5000, 5000)], r"`ties` 1524=1524: the log runs from MD 0.0 to 914.1 m"),
         ([(1000, 100)], r"the typewell runs from 1,219.2 to 1,828.6 m"),
         ([(1000, 5200), (1000, 5250)], "contradicts another tie"),
     ],

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from downdip.wells.model.well import Floats, Well
 
 _HANDOVER_INCLINATION = 78.0
+_EARLIEST_HANDOVER = 55.0
 _KICK_OFF_INCLINATION = 3.0
 _ABOVE_KICK_OFF = 200.0
 _LONGEST_CURVE = 3000.0
@@ -44,6 +45,12 @@ def curve_rows(well: Well, wanted: NDArray[np.bool]) -> slice:
     stop = max(int(flat.argmax()), 1) if flat.any() else len(flat)
     near = well.z - well.z[stop - 1] < _LONGEST_CURVE
     return slice(int((near | wanted).argmax()), stop)
+
+
+def earliest_handover(well: Well, rows: slice) -> int:
+    """The first of these rows from which a tracker may go on. A steeper hole is all tied."""
+    steep = np.flatnonzero(_inclination(well)[rows] < _EARLIEST_HANDOVER)
+    return int(steep.max(initial=0))
 
 
 def start_row(well: Well, rows: slice, wanted: NDArray[np.bool]) -> int:

@@ -1,94 +1,200 @@
-"""Forward-backward over the shift between two logs.
+"""Forward-backward over how one log lies against another.
 
-The hidden state is the shift, on a grid of cells. From step ``i - 1`` to step ``i`` it moves by
-``drift[i]`` whole cells and then, with probability ``chance[i]``, jumps: ``k`` cells either way
-with probability proportional to ``decay ** abs(k)``. What leaves the grid is lost. With
-probability ``leap`` it also crosses a fault, and may land on any cell.
+A hidden state is a regime (how alike the rock is), a slope and a cell of shift. Each step slides
+every slope by its drift, and then allows at most one of the changes in ``Changes``. The changes
+are reversible, so one routine makes them in both directions. What leaves the grid is lost.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from downdip.wells.model.well import Floats
+Singles = NDArray[np.float32]
+Integers = NDArray[np.int64]
 
-_FLOOR = 1e-140
+_FLOOR = np.float32(1e-17)
 """Keeps every state possible, and the arithmetic clear of slow subnormal numbers."""
 
 
-@njit(cache=True, nogil=True)
-def _slide(source: Floats, cells: int, out: Floats) -> None:
-    for cell in range(len(out)):
-        origin = cell - cells
-        out[cell] = _FLOOR + (source[origin] if 0 <= origin < len(out) else 0.0)
+class Changes(NamedTuple):
+    """The priors ``regimes`` and ``slopes``, and for each step what may happen on the way to it.
+
+    ``drift`` is in whole cells, by slope. These are chances, by the regime that is left:
+
+    - ``nudge``: the shift moves one cell, up or down.
+    - ``switch``: the regime is drawn afresh, in proportion to its prior times this chance.
+    - ``jump``: so too, and the shift moves ``k`` cells, with odds of ``jump_decay ** abs(k)``.
+    - ``leap``: so too with ``leap_decay``, and the slope is drawn afresh. The odds of a deeper
+      shift are multiplied by ``1 + tilt``, and those of a shallower one by ``1 - tilt``.
+
+    ``turn`` is the probability that flows each way between a slope and the next, when slopes are
+    distributed as their prior. It is zero for the last.
+    """
+
+    regimes: Singles
+    slopes: Singles
+    drift: Integers
+    nudge: Singles
+    switch: Singles
+    jump: Singles
+    leap: Singles
+    turn: Singles
+    jump_decay: float
+    leap_decay: float
+    tilt: float
 
 
-@njit(cache=True, nogil=True)
-def _jump(source: Floats, chance: float, decay: float, leap: float, out: Floats) -> None:
-    # A two-sided geometric blur is two running sums, however far it reaches.
-    weight = chance * (1 - decay) / (1 + decay)
-    anywhere = leap * source.sum() / len(out)
-    above = below = 0.0
+@njit(cache=True, nogil=True, fastmath=True)
+def _add(out: Singles, factor: np.float32, source: Singles) -> None:
     for cell in range(len(out)):
-        above = source[cell] + decay * above
-        out[cell] = (1 - chance - weight) * source[cell] + weight * above + anywhere
-    for cell in range(len(out) - 1, -1, -1):
-        below = source[cell] + decay * below
-        out[cell] += weight * below
+        out[cell] += factor * source[cell]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _slide(source: Singles, drift: Integers, direction: float, out: Singles) -> None:
+    regimes, slopes, cells = source.shape
+    out[:] = _FLOOR
+    for slope in range(slopes):
+        by = min(max(int(direction * drift[slope]), -cells), cells)
+        for regime in range(regimes):
+            into = out[regime, slope, max(by, 0) : cells + min(by, 0)]
+            _add(into, np.float32(1), source[regime, slope, max(-by, 0) :])
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _blur(rows: Singles, changes: Changes, direction: float, below: Singles) -> None:
+    """Spread the last row by a leap and the others by a jump: two running sums, however far."""
+    count, cells = rows.shape
+    decay, running = np.empty(count, np.float32), np.zeros(count, np.float32)
+    decay[:] = changes.jump_decay
+    decay[-1] = changes.leap_decay
+    for cell in range(cells - 1, -1, -1):
+        for row in range(count):
+            below[row, cell] = decay[row] * running[row]
+            running[row] = rows[row, cell] + below[row, cell]
+    running[:] = 0
+    for cell in range(cells):
+        lean = direction * changes.tilt * (decay[-1] * running[-1] - below[-1, cell])
+        for row in range(count):
+            running[row] = rows[row, cell] + decay[row] * running[row]
+            rows[row, cell] = running[row] + below[row, cell]
+        rows[-1, cell] += lean
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _change(
+    source: Singles, changes: Changes, step: int, direction: float, work: Singles, out: Singles
+) -> None:
+    regimes, slopes, cells = source.shape
+    nudge, switch, turn = changes.nudge[step], changes.switch[step], changes.turn[step]
+    jump, leap = changes.jump[step], changes.leap[step]
+    switched, jumped, leapt = work[0], work[1], work[1, slopes]
+    work[:2] = 0
+    switches = jumps = leaps = 0.0
+    for regime in range(regimes):
+        switches += changes.regimes[regime] * switch[regime]
+        jumps += changes.regimes[regime] * jump[regime]
+        leaps += changes.regimes[regime] * leap[regime]
+        for slope in range(slopes):
+            _add(switched[slope], switch[regime], source[regime, slope])
+            _add(jumped[slope], jump[regime], source[regime, slope])
+            _add(leapt, leap[regime], source[regime, slope])
+    _blur(jumped, changes, direction, work[2])
+    jumps *= (1 + changes.jump_decay) / (1 - changes.jump_decay)
+    leaps *= (1 + changes.leap_decay) / (1 - changes.leap_decay)
+
+    for regime in range(regimes):
+        prior = changes.regimes[regime]
+        still = 1 - nudge[regime] - switch[regime] - jump[regime] - leap[regime]
+        by_switch = np.float32(prior * switch[regime] / switches)
+        by_jump = np.float32(prior * jump[regime] / jumps)
+        for slope in range(slopes):
+            lower, higher = slope - 1, (slope + 1) % slopes
+            stay = np.float32(still - (turn[lower] + turn[slope]) / changes.slopes[slope])
+            rise, fall = turn[lower] / changes.slopes[lower], turn[slope] / changes.slopes[higher]
+            by_leap = np.float32(prior * leap[regime] * changes.slopes[slope] / leaps)
+            here, into = source[regime, slope], out[regime, slope]
+            under, over = source[regime, lower], source[regime, higher]
+            for cell in range(cells):
+                into[cell] = (
+                    stay * here[cell]
+                    + rise * under[cell]
+                    + fall * over[cell]
+                    + by_switch * switched[slope, cell]
+                    + by_jump * jumped[slope, cell]
+                    + by_leap * leapt[cell]
+                )
+            half = np.float32(nudge[regime] / 2)
+            _add(into[1:], half, here)
+            _add(into[:-1], half, here[1:])
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _weigh(belief: Singles, likelihood: Singles) -> float:
+    """Multiply in the likelihood and normalise, in place. Returns the log of the total."""
+    regimes, slopes, cells = belief.shape
+    total = np.float32(0)
+    for regime in range(regimes):
+        for slope in range(slopes):
+            for cell in range(cells):
+                total += belief[regime, slope, cell] * likelihood[regime, cell]
+    scale = np.float32(1) / total
+    for regime in range(regimes):
+        for slope in range(slopes):
+            row = belief[regime, slope]
+            for cell in range(cells):
+                row[cell] = row[cell] * likelihood[regime, cell] * scale + _FLOOR
+    return np.log(total)
 
 
 @njit(cache=True, nogil=True)
 def filter_shifts(
-    likelihood: Floats,
-    drift: NDArray[np.int64],
-    chance: Floats,
-    decay: float,
-    leap: float,
-    belief: Floats,
+    likelihood: Singles, changes: Changes, belief: Singles, slots: Integers, kept: Singles
 ) -> float:
-    """Fill ``belief`` (steps by cells) given the steps so far, and return the log evidence.
+    """Run ``belief`` (regimes, slopes, cells) through every step, and return the log evidence.
 
-    The first step starts with weight one on every cell.
+    ``likelihood`` is steps by regimes by cells. The belief after a step is added to ``kept`` at
+    the step's slot, unless that is negative.
     """
-    steps, cells = likelihood.shape
-    slid, prior = np.empty(cells), np.ones(cells)
+    _, slopes, cells = belief.shape
+    slid, work = np.empty_like(belief), np.empty((3, slopes + 1, cells), np.float32)
     evidence = 0.0
-    for step in range(steps):
+    for step in range(len(likelihood)):
         if step:
-            _slide(belief[step - 1], drift[step], slid)
-            _jump(slid, chance[step], decay, leap, prior)
-        total = 0.0
-        for cell in range(cells):
-            prior[cell] = prior[cell] * likelihood[step, cell] + _FLOOR
-            total += prior[cell]
-        scale = 1 / total
-        for cell in range(cells):
-            belief[step, cell] = prior[cell] * scale
-        evidence += np.log(total)
+            _slide(belief, changes.drift[step], 1.0, slid)
+            _change(slid, changes, step, 1.0, work, belief)
+        evidence += _weigh(belief, likelihood[step])
+        if slots[step] >= 0:
+            _add(kept[slots[step]].reshape(-1), np.float32(1), belief.reshape(-1))
     return evidence
 
 
 @njit(cache=True, nogil=True)
 def smooth_shifts(
-    likelihood: Floats,
-    drift: NDArray[np.int64],
-    chance: Floats,
-    decay: float,
-    leap: float,
-    belief: Floats,
+    likelihood: Singles,
+    changes: Changes,
+    future: Singles,
+    slots: Integers,
+    kept: Singles,
+    posterior: Singles,
 ) -> None:
-    """Turn the ``belief`` left by ``filter_shifts`` into the posterior given every step."""
-    steps, cells = likelihood.shape
-    future, jumped = np.ones(cells), np.empty(cells)
-    for step in range(steps - 1, 0, -1):
-        for cell in range(cells):
-            future[cell] = future[cell] * likelihood[step, cell] + _FLOOR
-        _jump(future, chance[step], decay, leap, jumped)
-        _slide(jumped, -drift[step], future)
-        total = overlap = 0.0
-        for cell in range(cells):
-            total += future[cell]
-            overlap += future[cell] * belief[step - 1, cell]
-        for cell in range(cells):
-            belief[step - 1, cell] *= future[cell] * (1 / overlap)
-            future[cell] *= 1 / total
+    """Add to ``posterior`` (slots, regimes, cells) the belief given every step, not normalised.
+
+    ``future`` starts as the prior, and ``kept`` is what ``filter_shifts`` left.
+    """
+    regimes, slopes, cells = future.shape
+    changed, work = np.empty_like(future), np.empty((3, slopes + 1, cells), np.float32)
+    for step in range(len(likelihood) - 1, -1, -1):
+        for regime in range(regimes if slots[step] >= 0 else 0):
+            into = posterior[slots[step], regime]
+            for slope in range(slopes):
+                # Both directions began from the prior, which must count once.
+                scale = np.float32(1) / (changes.regimes[regime] * changes.slopes[slope])
+                past = kept[slots[step], regime, slope]
+                for cell in range(cells):
+                    into[cell] += scale * past[cell] * future[regime, slope, cell]
+        _weigh(future, likelihood[step])
+        _change(future, changes, step, -1.0, work, changed)
+        _slide(changed, changes.drift[step], -1.0, future)

@@ -1,91 +1,83 @@
-"""The two logs of a tie-in, brought to one vertical scale and freed of gain and offset."""
+"""The two logs of a tie-in, brought to one scale and resolution and split into bands of detail."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from downdip.wells.model.well import Floats, Typewell
 from downdip.wells.tie.curve import Curve
 
 _BED = 2.5
-"""Both logs are averaged over this many vertical feet, so that neither is the sharper."""
+"""Both logs are averaged over this many vertical feet."""
 _GAP = 6.2
 """Samples further apart than this, in vertical feet, have a gap between them."""
-_RESEMBLANCE = 0.8
-"""The slope of one normalised log on the other where they match."""
-_FREEDOM = 4
-
-
-@dataclass(frozen=True)
-class Scale:
-    """How closely the logs are read: every ``step`` feet, at shifts ``cell`` feet apart.
-
-    Beds much thicker than ``memory`` count only by their edges. ``weight`` is the share of an
-    independent sample that one vertical foot is worth.
-    """
-
-    step: float
-    cell: float
-    memory: float
-    weight: float
+_BLURS = (0.0, 0.7, 1.0, 1.4, 2.0, 2.8)
+_LEAST_OVERLAP = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    """How well the curve at each ``depth`` fits the typewell at each ``shift``.
-
-    ``likelihood`` (depths by shifts) is a ratio to the fit at a random place in the typewell, and
-    so is one wherever either log is missing.
-    """
+class LogPair:
+    """One measurement in the ``hole`` and in the ``typewell``, at every foot; NaN in gaps."""
 
     depth: Floats
-    shift: Floats
-    likelihood: Floats
+    hole: Floats
+    tvt: Floats
+    typewell: Floats
+
+    @classmethod
+    def of(cls, curve: Curve, typewell: Typewell) -> "LogPair":
+        """The GR of both. The feet of ``depth`` are counted back from the curve's end."""
+        # The margin keeps rounding, as from metres, from deciding the number of feet.
+        depth = -np.arange(0, 0.01 - curve.depth[0])[::-1]
+        tvt = typewell.tvt[0] + np.arange(0, np.ptp(typewell.tvt) + 0.01)
+        hole = _average(curve.depth, curve.gr, depth)
+        return cls(depth, hole, tvt, _average(typewell.tvt, typewell.gr, tvt))
+
+    def levelled(
+        self, shift: Floats | None = None, trust: Floats | float = 1.0
+    ) -> "LogPair | None":
+        """Both logs freed of gain and offset, and equally sharp. None if either says nothing.
+
+        Given a ``shift`` at each depth, they are made to agree in the beds that it pairs, each
+        counted by its ``trust``. Otherwise each is levelled as a whole.
+        """
+        weights: tuple[Floats, Floats] = (
+            np.isfinite(self.hole) * 1.0,
+            np.isfinite(self.typewell) * 1.0,
+        )
+        if shift is not None:
+            feet = np.rint(self.depth + shift - self.tvt[0]).astype(int)
+            inside = (feet >= 0) & (feet < len(self.tvt))
+            paired = trust * inside * weights[0] * weights[1].take(feet, mode="clip")
+            weights = paired, np.bincount(feet[inside], paired[inside], len(self.tvt)) * 1.0
+        hole, typewell = map(_level, (self.hole, self.typewell), weights)
+        if hole is None or typewell is None:
+            return None
+        # A tool that averages, or is read seldom, cannot show the other's thin beds.
+        sharpness = _sharpness(hole, weights[0]), _sharpness(typewell, weights[1])
+        if sharpness[0] > sharpness[1]:
+            hole = _blunted(hole, weights[0], sharpness[1])
+        else:
+            typewell = _blunted(typewell, weights[1], sharpness[0])
+        return replace(self, hole=hole, typewell=typewell)
 
 
-def compare(
-    curve: Curve, typewell: Typewell, shifts: tuple[float, float], scale: Scale
-) -> Comparison:
-    """Compare the logs at every step of the curve and every cell between the two ``shifts``."""
-    step, cell = scale.step, scale.cell
-    top = typewell.tvt[0]
-    depth = -_spaced(-curve.depth[0], step)[::-1]
-    tvt = top + _spaced(typewell.tvt[-1] - top, cell)
-    lateral = _normalise(_average(curve.depth, curve.gr, depth), scale.memory / step)
-    reference = _normalise(_average(typewell.tvt, typewell.bridged().gr, tvt), scale.memory / cell)
+def bands(log: Floats, cell: int) -> Floats:
+    """Six views of a levelled log, as rows, without beds too thin to read every ``cell`` feet.
 
-    first, last = (round((shift - top) / cell) for shift in shifts)
-    stride = round(step / cell)
-    index = np.arange(first - stride * (len(depth) - 1), last + 1)
-    inside = (index >= 0) & (index < len(reference))
-    padded = np.where(inside, reference.take(index, mode="clip"), np.nan)
-    opposite = sliding_window_view(padded, last - first + 1)[::stride]
-
-    typical = np.quantile(np.nan_to_num(reference), np.linspace(0.01, 0.99, 50))
-    likelihood = _fit(lateral, opposite, scale.weight * step)
-    likelihood /= _fit(lateral, typical, scale.weight * step).mean(axis=1, keepdims=True)
-    likelihood[np.isnan(likelihood)] = 1
-    return Comparison(depth, top + cell * np.arange(first, last + 1), likelihood)
+    The first three are its thin, middling and thick beds, each in units of its own local spread,
+    so that they need no calibration. The others keep their size: two of contrast, and the level.
+    """
+    log = _blurred(log, 0.75 * (cell - 1))
+    thin, middling, thick = log - _above(log, 3), log - _above(log, 10), _blurred(log, 3)
+    shapes = _scaled(thin, 30), _scaled(middling, 30), _scaled(thick - _above(thick, 25), 75)
+    return np.array([*shapes, middling, log - _above(log, 35), _blurred(log, 2)], np.float32)
 
 
-def _spaced(length: float, step: float) -> Floats:
-    # The margin keeps rounding, as from metres, from deciding the number of steps.
-    return np.arange(0, length + 0.01, step)
-
-
-def _fit(lateral: Floats, reference: Floats, weight: float) -> Floats:
-    """A tempered Student-t density (scale 0.5) of each lateral value given each reference."""
-    misfit = (lateral[:, None] - _RESEMBLANCE * reference) ** 2
-    misfit += 1
-    misfit **= -weight * (_FREEDOM + 1) / 2
-    return misfit
-
-
-def _average(depth: Floats, gr: Floats, centres: Floats) -> Floats:
-    """The mean GR of the bed round each centre, or NaN in a gap."""
-    logged = np.isfinite(gr)
-    depth, gr = depth[logged], gr[logged]
+def _average(depth: Floats, values: Floats, centres: Floats) -> Floats:
+    """The mean of the bed round each centre, or NaN in a gap."""
+    logged = np.isfinite(values)
+    depth, values = depth[logged], values[logged]
     if len(depth) < 2:
         return np.full(len(centres), np.nan)
     spacing = np.diff(depth)
@@ -98,26 +90,52 @@ def _average(depth: Floats, gr: Floats, centres: Floats) -> Floats:
 
     thickness = within_bed(spacing)
     thickness[thickness < 0.07 * _BED] = np.nan
-    return within_bed(spacing * (gr[1:] + gr[:-1]) / 2) / thickness
+    return within_bed(spacing * (values[1:] + values[:-1]) / 2) / thickness
 
 
-def _normalise(gr: Floats, memory: float) -> Floats:
-    """GR about its local mean, in units of its local spread; all NaN if it is constant."""
-    logged = gr[np.isfinite(gr)]
-    if len(logged) < 2 or np.ptp(logged) <= 1e-6 * np.abs(logged).max():
-        return np.full(len(gr), np.nan)
+def _level(log: Floats, weights: Floats) -> Floats | None:
+    """The log about its middle, in units of about its spread, where ``weights`` say to look."""
+    counted = weights > 0
+    if np.count_nonzero(counted) < _LEAST_OVERLAP:
+        return None
+    levels = np.linspace(0.025, 0.975, 39)
+    typical = np.quantile(log[counted], levels, weights=weights[counted], method="inverted_cdf")
+    spread = np.abs(typical - typical.mean()).mean()
+    if spread <= 1e-6 * np.abs(typical).max():
+        return None
     # Hot shales read very differently from tool to tool, so their height is damped.
-    middle = np.median(logged)
-    damped = np.arcsinh((gr - middle) / (2 * np.abs(logged - middle).mean()))
-    detail = damped - _mean_above(damped, memory)
-    local = _mean_above(detail**2, 3 * memory)
+    return 1.8 * np.arcsinh((log - typical.mean()) / (2 * spread))
+
+
+def _sharpness(log: Floats, weights: Floats) -> float:
+    """How much the log changes in 2 ft, as a share of how much it changes in 12."""
+    near, far = (
+        np.nansum(weights[6:-6] * np.abs(np.roll(log, k) - np.roll(log, -k))[6:-6]) for k in (1, 6)
+    )
+    return float(near / far) if far else 1.0
+
+
+def _blunted(log: Floats, weights: Floats, sharpness: float) -> Floats:
+    versions = (_blurred(log, feet) for feet in _BLURS)
+    return min(versions, key=lambda version: abs(_sharpness(version, weights) - sharpness))
+
+
+def _scaled(detail: Floats, memory: float) -> Floats:
     # A share of the whole log's spread keeps the noise of quiet beds from being blown up.
-    return (detail / np.sqrt((2 * local + np.nanmean(detail**2)) / 3)).astype(np.float32)
+    return detail / np.sqrt((2 * _above(detail**2, memory) + np.nanmean(detail**2)) / 3 + 1e-12)
 
 
-def _mean_above(values: Floats, memory: float) -> Floats:
+def _blurred(log: Floats, feet: float) -> Floats:
+    reach = round(4 * feet)
+    return _mean(log, np.exp(-0.5 * np.linspace(-4, 4, 2 * reach + 1) ** 2), reach)
+
+
+def _above(log: Floats, memory: float) -> Floats:
     """A fading mean of what lies above: the curve's end, which matters most, has nothing below."""
-    fading = np.exp(-np.arange(8 * memory) / memory)
-    logged = np.isfinite(values)
-    total = np.convolve(np.where(logged, values, 0), fading)[: len(values)]
-    return total / np.where(logged, np.convolve(logged, fading)[: len(values)], np.nan)
+    return _mean(log, np.exp(-np.arange(8 * memory) / memory), 0)
+
+
+def _mean(log: Floats, window: Floats, centre: int) -> Floats:
+    logged, kept = np.isfinite(log), slice(centre, centre + len(log))
+    total = np.convolve(np.where(logged, log, 0), window)[kept]
+    return total / np.where(logged, np.convolve(logged, window)[kept], np.nan)

@@ -59,7 +59,7 @@ def anchors(well: Well, pins: Floats, last_row: int) -> list[Anchor]:
 def tie_option(md: float, tvt: float, header: Header) -> str:
     """A tie, given in feet, as the user would type it."""
     md, tvt = from_feet(md, header.unit), from_feet(tvt, header.typewell_unit)
-    return f"--tie {round(md, 1):g}={round(tvt, 1):g}"
+    return f"`ties` {round(md, 1):g}={round(tvt, 1):g}"
 
 
 def span_text(depths: Floats, unit: str) -> str:

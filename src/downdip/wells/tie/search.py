@@ -1,44 +1,30 @@
-"""Correlate the curve with the typewell: a coarse search of every shift, then a fine posterior."""
+"""Correlate the curve with the typewell: a coarse pass over every shift, then a fine one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 
-from downdip.wells.model.estimate import Posterior
 from downdip.wells.model.well import Floats, Typewell
 from downdip.wells.tie.curve import Curve
-from downdip.wells.tie.kernels import filter_shifts, smooth_shifts
-from downdip.wells.tie.logs import Comparison, Scale, compare
+from downdip.wells.tie.kernels import Integers, Singles, filter_shifts, smooth_shifts
+from downdip.wells.tie.logs import LogPair
+from downdip.wells.tie.rock import COARSE, FINE, Reading, changes, likelihood
 
-_COARSE = Scale(step=2.0, cell=2.0, memory=10.0, weight=0.3)
-_FINE = Scale(step=1.0, cell=0.5, memory=25.0, weight=0.35)
-_SAME_MATCH = 15.0
-"""Shifts closer than this, in feet, belong to one match rather than to rivals."""
-_FINE_REACH = 50.0
-_FAULTS_PER_FOOT = 2e-4
-_DIPS = np.linspace(-0.06, 0.06, 5)
-_DIP_SD = 0.04
-
-
-@dataclass(frozen=True)
-class Wander:
-    """How the shift wanders: the variance it gains per foot down and per foot away, in jumps."""
-
-    down: float
-    away: float
-    jump: float
-
-
-_SEARCH_WANDER = Wander(down=0.1, away=0.07, jump=2.0)
-_FINE_WANDERS = (
-    Wander(down=0.03, away=0.02, jump=0.7),
-    Wander(down=0.3, away=0.05, jump=1.5),
-    Wander(down=1.0, away=0.1, jump=2.5),
-)
-"""From beds that keep their thickness to beds that pinch out. The logs decide among them."""
+_HOPELESS = -1.0
+"""With less evidence than this from the coarse pass, the fine one is not worth its time."""
+_PLAUSIBLE = 0.003
+_MOST_ALLOWED = 32.0
+_REACH = 320
+"""The fine pass looks this many feet past every plausible shift, to keep its edges far away."""
+_MOST_CELLS = 2500
+_MOST_KEPT = 250
+"""The posterior is kept at no more steps than this, to bound memory."""
+_BELOW_TYPEWELL = 0.03
+"""The odds of ending below the typewell, which is chosen to reach the well's depth."""
+_ANCHOR_CONE = 0.3
 
 
 @dataclass(frozen=True)
@@ -51,128 +37,110 @@ class Anchor:
     slack: float = 0.0
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
-    """The best ``shift`` at each ``depth``.
+class Correlation:
+    """One pass, at the given whole-foot ``offsets`` of the curve's top from the typewell's.
 
-    ``evidence`` is its log odds against no match at all. ``rival_evidence`` is the same for every
-    other shift, the best of which ends on ``rival_shift``. ``overlap`` is the thickness over
-    which both logs have GR.
+    ``probability`` is that of each ``shift`` at each ``depth``, and ``described`` is its part in
+    which the typewell describes the rock. ``evidence`` is the log odds against an unrelated log.
     """
 
-    depth: Floats
-    shift: Floats
-    evidence: float
-    rival_evidence: float
-    rival_shift: float
-    overlap: float
+    def __init__(
+        self,
+        curve: Curve,
+        pair: LogPair,
+        reading: Reading,
+        offsets: Integers,
+        anchors: Sequence[Anchor],
+    ) -> None:
+        steps = np.arange(len(pair.depth))[:: -reading.step][::-1]
+        depth = pair.depth[steps]
+        away = np.interp(depth, curve.depth, curve.away)
+        self._steps = np.unique(np.linspace(0, len(steps) - 1, _MOST_KEPT).round().astype(int))
+        self._slots = np.full(len(steps), -1, np.int64)
+        self._slots[self._steps] = np.arange(len(self._steps))
+        self.depth: Floats = depth[self._steps]
+        self.shift: Floats = pair.tvt[0] - pair.depth[0] + offsets
 
-    @property
-    def lead(self) -> float:
-        """The log odds by which the match beats both its rivals and chance."""
-        return self.evidence - max(self.rival_evidence, 0)
+        self._changes = changes(away, reading)
+        self._prior = np.outer(self._changes.regimes, self._changes.slopes)[:, :, None].repeat(
+            len(offsets), axis=2
+        )
+        self._kept = np.zeros((len(self._steps), *self._prior.shape), np.float32)
+        self._fit = likelihood(pair, reading, steps, offsets)
+        self._fit[-1, :, self.shift > pair.tvt[-1]] *= _BELOW_TYPEWELL
+        by_chance = np.log((len(pair.depth) + len(pair.tvt)) / reading.cell)
+        if anchors:
+            allowed = _allowed(depth, away, self.shift, anchors, reading.cell)[:, None]
+            self._fit *= allowed
+            alone = np.ones_like(self._fit) * allowed
+            by_chance = self._filter(alone, np.full_like(self._slots, -1))
+        self.evidence = self._filter(self._fit, self._slots) - by_chance
+        by_regime = self._smooth(self._fit)
+        self.probability: Floats = by_regime.sum(axis=1)
+        self.described: Floats = by_regime[:, :-1].sum(axis=1)
 
-    @property
-    def lead_needed(self) -> float:
-        """The lead that unrelated logs seldom reach. More overlap gives them more chances."""
-        return 12 + 0.018 * self.overlap
+    def given(self, index: int, shifts: NDArray[np.bool]) -> Floats:
+        """The ``probability`` down to ``depth[index]``, if the shift there is one of these."""
+        fit = self._fit.copy()
+        fit[self._steps[index]] *= shifts
+        probability = self._smooth(fit).sum(axis=1)[: index + 1]
+        probability[index] *= shifts / probability[index, shifts].sum()
+        return probability
 
-    @property
-    def convincing(self) -> bool:
-        """Whether the match can be used without a tie from the user."""
-        return self.lead >= self.lead_needed
+    def _filter(self, fit: Singles, slots: Integers) -> float:
+        return filter_shifts(fit, self._changes, self._prior.copy(), slots, self._kept)
 
-
-@dataclass(frozen=True, eq=False)
-class _Moves:
-    drift: NDArray[np.int64]
-    chance: Floats
-    decay: float
-    leap: float
-
-    def filter(self, likelihood: Floats, belief: Floats) -> float:
-        return filter_shifts(likelihood, self.drift, self.chance, self.decay, self.leap, belief)
-
-    def smooth(self, likelihood: Floats, belief: Floats) -> None:
-        smooth_shifts(likelihood, self.drift, self.chance, self.decay, self.leap, belief)
-
-
-def search(curve: Curve, typewell: Typewell, anchors: Sequence[Anchor] = ()) -> Match:
-    """Try every shift at which the logs overlap, and weigh the best against the rest."""
-    shifts = typewell.tvt[0], typewell.tvt[-1] - curve.depth[0]
-    compared = compare(curve, typewell, shifts, _COARSE)
-    away = np.interp(compared.depth, curve.depth, curve.away)
-    moves = _moves(away, _SEARCH_WANDER, _COARSE)
-    likelihood, belief = compared.likelihood, np.empty(compared.likelihood.shape)
-    by_chance = np.log(len(compared.shift))
-    if anchors:
-        allowed = _allowed(compared, away, anchors, _COARSE.cell)
-        by_chance = moves.filter(allowed, belief)
-        likelihood *= allowed
-
-    evidence = moves.filter(likelihood, belief) - by_chance
-    moves.smooth(likelihood, belief)
-    cells = belief.argmax(axis=1)
-    best = compared.shift[cells]
-    overlap = _COARSE.step * int(np.count_nonzero(likelihood[np.arange(len(cells)), cells] != 1))
-    for row, shift in zip(likelihood, best, strict=True):
-        row[np.abs(compared.shift - shift) < _SAME_MATCH] = 0
-    rival = moves.filter(likelihood, belief) - by_chance
-    rival_shift = compared.shift[belief[-1].argmax()]
-    return Match(compared.depth, best, evidence, rival, rival_shift, overlap)
+    def _smooth(self, fit: Singles) -> Floats:
+        posterior = np.zeros((len(self._steps), *fit.shape[1:]), np.float32)
+        smooth_shifts(fit, self._changes, self._prior.copy(), self._slots, self._kept, posterior)
+        return posterior / posterior.sum(axis=(1, 2), keepdims=True)
 
 
-def refine(
-    curve: Curve, typewell: Typewell, match: Match, anchors: Sequence[Anchor] = ()
-) -> Posterior:
-    """The posterior of TVT near a match, averaged over dips and over how much thickness varies.
+def correlate(
+    curve: Curve, typewell: Typewell, anchors: Sequence[Anchor] = ()
+) -> Correlation | None:
+    """The fine correlation, or None if the logs plainly have nothing in common."""
+    pair = LogPair.of(curve, typewell)
+    levelled = pair.levelled()
+    if levelled is None:
+        return None
+    offsets = np.arange(-len(pair.depth) - _REACH // 10, len(pair.tvt), COARSE.cell)
+    coarse = Correlation(curve, levelled, COARSE, offsets, anchors)
+    if coarse.evidence < _HOPELESS:
+        return None
 
-    Its columns are placed by the curve's depth rather than by MD.
-    """
-    guide = match.shift[match.depth > curve.depth[0] - _COARSE.step]
-    shifts = guide.min() - _FINE_REACH, guide.max() + _FINE_REACH
-    compared = compare(curve, typewell, shifts, _FINE)
-    away = np.interp(compared.depth, curve.depth, curve.away)
-    likelihood, belief = compared.likelihood, np.empty(compared.likelihood.shape)
-    if anchors:
-        likelihood *= _allowed(compared, away, anchors, _FINE.cell)
-
-    probability, total = np.zeros(belief.shape), -np.inf
-    for wander, dip in product(_FINE_WANDERS, _DIPS):
-        moves = _moves(away, wander, _FINE, dip=dip, faulted=True)
-        evidence = moves.filter(likelihood, belief) - 0.5 * (dip / _DIP_SD) ** 2
-        moves.smooth(likelihood, belief)
-        total = np.logaddexp(total, evidence)
-        probability += np.exp(evidence - total) * (belief - probability)
-    return Posterior(compared.depth, compared.depth + compared.shift[0], _FINE.cell, probability)
+    # The coarse match pairs the beds, which shows how the two tools compare.
+    shift = np.interp(pair.depth, coarse.depth, coarse.shift[coarse.described.argmax(axis=1)])
+    levelled = pair.levelled(shift, np.interp(pair.depth, coarse.depth, coarse.described.sum(1)))
+    if levelled is None:
+        return None
+    return Correlation(curve, levelled, FINE, _worth_refining(coarse, offsets), anchors)
 
 
-def _moves(
-    away: Floats, wander: Wander, scale: Scale, *, dip: float = 0.0, faulted: bool = False
-) -> _Moves:
-    step, cell = scale.step, scale.cell
-    decay = float(np.exp(-cell / wander.jump))
-    jump_variance = 2 * decay * (cell / (1 - decay)) ** 2
-    variance = wander.down * step + wander.away * np.diff(away, prepend=away[0])
-    drift = np.diff(np.round(dip * (away - away[0]) / cell), prepend=0).astype(np.int64)
-    leap = _FAULTS_PER_FOOT * step if faulted else 0.0
-    return _Moves(drift, np.minimum(variance / jump_variance, 1), decay, leap)
+def _worth_refining(coarse: Correlation, offsets: Integers) -> Integers:
+    """The offsets near every plausible match. Those of distant rivals need not be consecutive."""
+    fine = np.arange(offsets[0] - _REACH, offsets[-1] + _REACH)
+    # Where the coarse cells happen to fall can cost a whole rival a good part of its evidence.
+    allowance = min(coarse.evidence / 4, _MOST_ALLOWED)
+    throughout = np.median(coarse.probability, axis=0) * np.exp(allowance)
+    peak = np.maximum(coarse.probability.max(axis=0), throughout)
+    nearby = maximum_filter1d(np.interp(fine, offsets, peak, left=0, right=0), 2 * _REACH + 1)
+    best = np.sort(np.argsort(-nearby, kind="stable")[:_MOST_CELLS])
+    return fine[best[nearby[best] >= min(_PLAUSIBLE, nearby.max())]]
 
 
-def _allowed(compared: Comparison, away: Floats, anchors: Sequence[Anchor], cell: float) -> Floats:
-    """One within a cone that opens from the nearest anchor, else zero.
+def _allowed(
+    depth: Floats, away: Floats, shift: Floats, anchors: Sequence[Anchor], cell: float
+) -> NDArray[np.bool]:
+    """The shifts of each step that lie within a cone opening from the nearest anchor.
 
     Fixing the anchor's own step alone would let the path dart to it and straight back.
     """
     reach = np.array(
         [
-            anchor.slack
-            + 0.3 * np.abs(compared.depth - anchor.depth)
-            + 0.1 * np.abs(away - anchor.away)
+            anchor.slack + _ANCHOR_CONE * np.hypot(depth - anchor.depth, away - anchor.away)
             for anchor in anchors
         ]
     )
     centre = np.array([anchor.shift for anchor in anchors])[reach.argmin(axis=0)]
-    lowest, highest = centre + np.outer([-1, 1], reach.min(axis=0) + 0.7 * cell)
-    allowed = (compared.shift > lowest[:, None]) & (compared.shift < highest[:, None])
-    return allowed.astype(np.float32)
+    return np.abs(shift - centre[:, None]) < reach.min(axis=0)[:, None] + 0.7 * cell

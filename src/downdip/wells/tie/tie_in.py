@@ -11,20 +11,21 @@ from downdip.wells.io.header import Header
 from downdip.wells.model.estimate import SD_TO_P90
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.model.well import Floats, Typewell, Well
-from downdip.wells.tie.curve import Curve, curve_rows, start_row
+from downdip.wells.tie.curve import Curve, curve_rows, earliest_handover, start_row
+from downdip.wells.tie.heel import PICK_SD, Heel, read_heel
 from downdip.wells.tie.manual import anchors, place_ties, span_text, tie_option
-from downdip.wells.tie.search import Match, refine, search
+from downdip.wells.tie.search import Correlation, correlate
 
-_LEAD_NEEDED_WITH_TIES = 8.0
+_EVIDENCE_NEEDED = 5.0
+"""The log odds that fewer than one unrelated log in fifty reaches."""
+_EVIDENCE_NEEDED_WITH_TIES = 2.0
 _SHORTEST_CURVE = 40.0
 _LONGEST_TYPEWELL = 40_000.0
-_TRUSTED_SD = 4.0
-_PICK_SD = 1.0
-"""The error of a pick itself, in feet: two logs of one bed never agree exactly."""
 _UNTIED_VARIANCE = 0.3
 """What the shift's variance gains per foot of hole where nothing is correlated."""
 _DISAGREEMENT = 10.0
-_TYPEWELL_END = 5.0
+_DISTANT_RIVAL = 100.0
+_SERIOUS_RIVAL = 0.2
 
 
 class NoTieError(InputError):
@@ -47,16 +48,6 @@ class Tie:
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class _Heel:
-    """TVT and its band on consecutive rows from ``first_row``."""
-
-    first_row: int
-    tvt: Floats
-    p10: Floats
-    p90: Floats
-
-
 def tie_in(
     well: Well, ties: Iterable[tuple[float, float]] = (), *, header: Header | None = None
 ) -> Tie:
@@ -64,7 +55,7 @@ def tie_in(
 
     ``ties`` are (MD, TVT) in feet. Those in the curve constrain the correlation, later ones become
     pins, and if the curve cannot be correlated they start the well. ``header`` gives the units
-    for messages. Raises NoTieError if there are no ties and no single convincing match.
+    for messages. Raises NoTieError if there are no ties and the logs seem unrelated.
     """
     header = header or Header()
     if np.ptp(well.typewell.tvt) > _LONGEST_TYPEWELL:
@@ -76,85 +67,81 @@ def tie_in(
     rows = curve_rows(well, np.isfinite(pins))
     curve = Curve.of(well, rows)
     logged = curve.depth[np.isfinite(curve.gr)]
-    usable = len(logged) > 0 and np.ptp(logged) >= _SHORTEST_CURVE
-    free = search(curve, well.typewell) if usable else None
+    usable = len(logged) > 0 and float(np.ptp(logged)) >= _SHORTEST_CURVE
+    free = correlate(curve, well.typewell) if usable else None
+    if free and free.evidence < _EVIDENCE_NEEDED:
+        free = None
 
     if np.isnan(pins).all():
-        if free is None or not free.convincing:
-            raise NoTieError(_refusal(free, well.md[rows][-1], header))
-        return _hand_over(well, _correlate(well, rows, free, pins), pins, notes=[])
+        if free is None:
+            raise NoTieError(_refusal(usable=usable, landed=rows.stop < len(well.md)))
+        return _hand_over(well, *_follow_logs(well, rows, free, pins), pins, [], header)
 
     notes = _disagreements(well, rows, free, pins, header) if free else []
-    held = search(curve, well.typewell, anchors(well, pins, rows.stop - 1)) if usable else None
-    if held and held.lead >= _LEAD_NEEDED_WITH_TIES:
-        return _hand_over(well, _correlate(well, rows, held, pins), pins, notes)
-    notes.append("No curve section could be correlated, so the tie-in rests on --tie alone.")
-    return _hand_over(well, _follow_ties(well, rows, pins), pins, notes)
+    held = correlate(curve, well.typewell, anchors(well, pins, rows.stop - 1)) if usable else None
+    if held and held.evidence >= _EVIDENCE_NEEDED_WITH_TIES:
+        return _hand_over(well, *_follow_logs(well, rows, held, pins), pins, notes, header)
+    notes.append("No curve section could be correlated, so the tie-in rests on `ties` alone.")
+    return _hand_over(well, *_follow_ties(well, rows, pins), pins, notes, header)
 
 
-def _refusal(match: Match | None, last_md: float, header: Header) -> str:
-    if match is None:
+def _refusal(*, usable: bool, landed: bool) -> str:
+    remedy = "name one point that you trust with `ties` MD=TVT."
+    if not landed:
+        return (
+            "There is not enough overlap yet: the hole may still be above the typewell's beds, or "
+            "have logged too few of them to be placed. If it should be well into them, check the "
+            f"typewell and its depth unit, or {remedy}"
+        )
+    if not usable:
         return (
             "The log has too little GR above the lateral to tie in automatically. Give the log of "
-            "the curve section too, or name one point that you trust with --tie MD=TVT."
-        )
-    if match.rival_evidence >= 2 * match.lead_needed:
-        return (
-            "The curve section fits the typewell about equally well in two places. Choose with "
-            f"{tie_option(last_md, match.shift[-1], header)} or "
-            f"{tie_option(last_md, match.rival_shift, header)}, or give a tie of your own."
+            f"the curve section too, or {remedy}"
         )
     return (
         "The GR of the curve section fits nowhere in the typewell: the typewell may be the wrong "
         "one or in another depth unit, or either log too short or featureless. Check the "
-        "typewell, or name one point that you trust with --tie MD=TVT."
+        f"typewell, or {remedy}"
     )
 
 
-def _matched_tvt(well: Well, rows: slice, match: Match) -> Floats:
-    depth = Curve.of(well, rows).depth
-    return depth + np.interp(depth, match.depth, match.shift)
+def _disagreements(
+    well: Well, rows: slice, free: Correlation, pins: Floats, header: Header
+) -> list[str]:
+    """A note for each tie that the GR alone would put elsewhere."""
+    curve, md, tied = Curve.of(well, rows), well.md[rows], pins[rows]
+    notes = []
+    for row in np.flatnonzero(np.isfinite(tied)):
+        tvt = curve.depth[row] + free.shift
+        probability = free.probability[np.abs(free.depth - curve.depth[row]).argmin()]
+        if probability[np.abs(tvt - tied[row]) <= _DISAGREEMENT].sum() < 0.05:
+            notes.append(
+                f"{tie_option(md[row], tied[row], header)} was honoured, but the GR alone points "
+                f"to {tie_option(md[row], tvt[probability.argmax()], header)}."
+            )
+    return notes
 
 
-def _disagreements(well: Well, rows: slice, free: Match, pins: Floats, header: Header) -> list[str]:
-    """A note for each tie that a convincing match of the GR alone would put elsewhere."""
-    md, tvt, tied = well.md[rows], _matched_tvt(well, rows, free), pins[rows]
-    return [
-        f"{tie_option(md[row], tied[row], header)} was honoured, but the GR alone points to "
-        f"{tie_option(md[row], tvt[row], header)}."
-        for row in np.flatnonzero(np.abs(tvt - tied) > _DISAGREEMENT)
-        if free.convincing
-    ]
-
-
-def _correlate(well: Well, rows: slice, match: Match, pins: Floats) -> _Heel:
-    """The heel that a match gives, down to the last row that it fixes well enough."""
-    typewell = well.typewell
-    overlapping = _matched_tvt(well, rows, match) >= typewell.tvt[0]
-    rows = slice(start_row(well, rows, overlapping | np.isfinite(pins[rows])), rows.stop)
-    curve = Curve.of(well, rows)
-    posterior = refine(curve, typewell, match, anchors(well, pins, rows.stop - 1))
-    low, shift, high = (
-        np.interp(curve.depth, posterior.md, posterior.quantile(level) - posterior.md)
-        for level in (0.1, 0.5, 0.9)
-    )
-    tvt = curve.depth + shift
-    above, below = np.hypot([shift - low, high - shift], SD_TO_P90 * _PICK_SD)
-
+def _follow_logs(well: Well, rows: slice, found: Correlation, pins: Floats) -> tuple[int, Heel]:
+    """The first row and the heel that a correlation gives."""
     tied = np.flatnonzero(np.isfinite(pins[rows]))
+    heel = read_heel(Curve.of(well, rows), found, tied.max(initial=earliest_handover(well, rows)))
+    wanted = np.isfinite(pins[rows])
+    wanted[: len(heel.tvt)] |= heel.tvt >= well.typewell.tvt[0]
+    first = start_row(well, rows, wanted)
+    moved = np.zeros(len(heel.tvt))
     if len(tied):
-        md = well.md[rows]
+        md = well.md[rows][: len(moved)]
         nearness = np.exp(-_distance_to(md, md[tied]) / 50)
-        tvt += nearness * np.interp(md, md[tied], (pins[rows] - tvt)[tied])
-    sd = (above + below) / (2 * SD_TO_P90)
-    trusted = (sd <= max(_TRUSTED_SD, 1.5 * sd.min())) & (tvt <= typewell.tvt[-1])
-    trusted[tied] = True
-    kept = slice(np.flatnonzero(trusted).max(initial=0) + 1)
-    return _Heel(rows.start, tvt[kept], (tvt - above)[kept], (tvt + below)[kept])
+        moved = nearness * np.interp(md, md[tied], pins[rows][tied] - heel.tvt[tied])
+    tvt, p10, p90 = (
+        (each + moved)[first - rows.start :] for each in (heel.tvt, heel.p10, heel.p90)
+    )
+    return first, replace(heel, tvt=tvt, p10=p10, p90=p90)
 
 
-def _follow_ties(well: Well, rows: slice, pins: Floats) -> _Heel:
-    """The heel that the ties in the curve give with level beds, or else the first tie alone."""
+def _follow_ties(well: Well, rows: slice, pins: Floats) -> tuple[int, Heel]:
+    """The same from the ties in the curve, with level beds, or else from the first tie alone."""
     tied = np.flatnonzero(np.isfinite(pins[: rows.stop]))
     if len(tied):
         heel = slice(start_row(well, rows, np.isfinite(pins[rows])), tied[-1] + 1)
@@ -163,37 +150,46 @@ def _follow_ties(well: Well, rows: slice, pins: Floats) -> _Heel:
         heel = slice(int(tied[0]), tied[0] + 1)
     md = well.md[heel]
     tvt = np.interp(md, well.md[tied], (pins + well.z)[tied]) - well.z[heel]
-    sd = np.sqrt(_PICK_SD**2 + _UNTIED_VARIANCE * _distance_to(md, well.md[tied]))
-    return _Heel(heel.start, tvt, tvt - SD_TO_P90 * sd, tvt + SD_TO_P90 * sd)
+    half_band = SD_TO_P90 * np.sqrt(PICK_SD**2 + _UNTIED_VARIANCE * _distance_to(md, well.md[tied]))
+    return heel.start, Heel(tvt, tvt - half_band, tvt + half_band, PICK_SD)
 
 
 def _distance_to(md: Floats, marks: Floats) -> Floats:
     return np.abs(md[:, None] - marks).min(axis=1)
 
 
-def _hand_over(well: Well, heel: _Heel, pins: Floats, notes: list[str]) -> Tie:
-    rows = slice(heel.first_row, None)
-    known_tvt = np.append(heel.tvt, pins[rows][len(heel.tvt) :])
-    sd = float(heel.p90[-1] - heel.p10[-1]) / (2 * SD_TO_P90)
-    tied = replace(take_rows(well, rows), known_tvt=known_tvt, known_sd=sd)
-    if well.typewell.tvt[-1] - heel.tvt[-1] < _TYPEWELL_END:
+def _hand_over(
+    well: Well, first_row: int, heel: Heel, pins: Floats, notes: list[str], header: Header
+) -> Tie:
+    rows, count = slice(first_row, None), len(heel.tvt)
+    known_tvt = np.append(heel.tvt, pins[rows][count:])
+    tied = replace(take_rows(well, rows), known_tvt=known_tvt, known_sd=heel.sd, rivals=heel.rivals)
+    md, tvt = float(tied.md[count - 1]), float(heel.tvt[-1])
+    if tvt > well.typewell.tvt[-1]:
         notes.append(
-            "The hole reaches the bottom of the typewell where the tie-in ends, so the GR below "
+            "The hole passes the bottom of the typewell before the tie-in ends, so the GR below "
             "has nothing to be compared with. Give a deeper typewell."
         )
+    notes += [
+        f"The curve section fits the typewell in two places: {tie_option(md, tvt, header)} and "
+        f"{tie_option(md, tvt + rival.shift, header)}. Give the one that you trust."
+        for rival in heel.rivals
+        if abs(rival.shift) > max(_DISTANT_RIVAL, 5 * rival.sd)
+        and rival.probability > _SERIOUS_RIVAL
+    ]
     summary = TieSummary(
-        md=float(tied.md[len(heel.tvt) - 1]),
-        tvt=float(heel.tvt[-1]),
-        sd=sd,
-        correlation=_correlation(tied.gr[: len(heel.tvt)], heel.tvt, well.typewell),
-        automatic=bool(np.isnan(pins[: heel.first_row + len(heel.tvt)]).all()),
+        md=md,
+        tvt=tvt,
+        sd=float(heel.p90[-1] - heel.p10[-1]) / (2 * SD_TO_P90),
+        correlation=_correlation(tied.gr[:count], heel.tvt, well.typewell),
+        automatic=bool(np.isnan(pins[: first_row + count]).all()),
     )
-    return Tie(tied, heel.first_row, heel.p10, heel.p90, summary, tuple(notes))
+    return Tie(tied, first_row, heel.p10, heel.p90, summary, tuple(notes))
 
 
 def _correlation(gr: Floats, tvt: Floats, typewell: Typewell) -> float:
     """Of the heel's GR with the typewell's at its TVT; NaN if there is nothing to compare."""
-    reference = np.interp(tvt, typewell.tvt, typewell.bridged().gr, left=np.nan, right=np.nan)
+    reference = np.interp(tvt, typewell.tvt, typewell.gr, left=np.nan, right=np.nan)
     both = np.array([gr, reference])[:, np.isfinite(gr + reference)]
     if both.shape[1] < 3 or np.ptp(both, axis=1).min() == 0:
         return np.nan
