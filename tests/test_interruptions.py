@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from downdip import seismic, simulate
+from downdip import predict, seismic, simulate
 from downdip.cli import main
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.workflows.demo import write_inputs
@@ -117,7 +117,8 @@ def test_ctrl_c_at_a_terminal_stops_the_workers_quietly(inputs, tmp_path):
     for copy in range(500):
         for path in (inputs / "wells").glob("*.csv"):
             (wells / f"{copy}{path.name}").symlink_to(path)
-    out.write_text("earlier")
+    predict(inputs / "wells", out, method="flat", jobs=1)
+    earlier = out.read_text()
     command = [sys.executable, "-c", "from downdip.cli import main; main()", "predict", wells]
     command += ["--out", out, "--method", "flat", "--jobs", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as job:
@@ -127,7 +128,7 @@ def test_ctrl_c_at_a_terminal_stops_the_workers_quietly(inputs, tmp_path):
         # The workers share the pipe, so it closes only when they have all gone.
         said = job.communicate(timeout=60)[1]
     assert (job.returncode, said.strip()) == (130, "Interrupted. Earlier results are whole.")
-    assert out.read_text() == "earlier"
+    assert out.read_text() == earlier
     assert not list(tmp_path.glob("*.partial.*"))
 
 

@@ -70,10 +70,10 @@ def test_an_interrupted_run_resumes_and_keeps_the_earlier_output(kaggle, found, 
             raise KeyboardInterrupt
 
     out = tmp_path / "out.npy"
-    out.write_text("earlier")
+    out.touch()
     with pytest.raises(KeyboardInterrupt):
         invert(kaggle, out=out, progress=interrupt, **QUICK)
-    assert out.read_text() == "earlier"
+    assert out.read_text() == ""
     result = invert(kaggle, out=out, **QUICK)
     assert result.resumed == 3 and np.array_equal(result.maps, found)
     assert {path.name for path in tmp_path.iterdir()} == {"test", "out.npy"}
@@ -91,7 +91,7 @@ def test_cores_and_a_cluster_that_loses_a_worker_give_the_same_maps(cluster, sho
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"out": "test/a.npy"}, "samples|overwrit|input"),
+        ({"out": "test/a.npy"}, "samples|overwrit|input|not written by"),
         ({"out": "maps.txt"}, "must end in .npy"),
         ({"report": "page.pdf"}, "must end in .html"),
         ({"stages": 3}, "Give 1 or 2"),

@@ -146,11 +146,12 @@ def test_one_bad_well_does_not_stop_the_rest(wells, out, old, new, cause):
 
 
 def test_a_run_with_no_good_well_keeps_the_earlier_result(wells, out):
-    out.write_text("earlier")
+    answers(wells, out)
+    earlier = out.read_text()
     for path in wells.glob("*typewell.csv"):
         path.write_text("")
     result = command(wells, out)
-    assert (result.exit_code, out.read_text()) == (2, "earlier")
+    assert (result.exit_code, out.read_text()) == (2, earlier)
     assert "is empty" in result.stderr
 
 
@@ -159,11 +160,12 @@ def test_an_interruption_leaves_the_earlier_result_whole(wells, out):
         if done == total:
             raise KeyboardInterrupt
 
-    out.write_text("earlier")
+    answers(wells, out, intervals=True)
+    earlier, before = out.read_text(), {path.name for path in out.parent.iterdir()}
     with pytest.raises(KeyboardInterrupt):
         answers(wells, out, progress=interrupt)
-    assert out.read_text() == "earlier"
-    assert {path.name for path in out.parent.iterdir()} == {"wells", "out.csv", ".out.csv.journal"}
+    assert out.read_text() == earlier
+    assert {path.name for path in out.parent.iterdir()} == {*before, ".out.csv.journal"}
     assert predict(wells, out, method="flat", jobs=1).resumed == 2
     assert not (out.parent / ".out.csv.journal").exists()
 

@@ -3,6 +3,9 @@
 The API loads on first use, so that ``--help`` loads nothing heavy.
 """
 
+import io
+import signal
+import sys
 from typing import Any
 
 import click
@@ -23,6 +26,11 @@ from downdip.runtime.startup import collect_garbage_sparingly
 class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         collect_garbage_sparingly()
+        # Windows gives redirected output a code page that lacks most of the world's letters.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        # A terminated command then removes its half-written files, as it does at Ctrl-C.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         return super().__call__(*args, **kwargs)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 )
 @click.option("--target", metavar="TOP:BASE", help="The zone, as typewell depths or names of tops.")
 @click.option("--tops", type=INPUT_FILE, help="Names and depths of the typewell's formation tops.")
+@click.option("--tops-well", metavar="NAME", help="The typewell's name among many wells' tops.")
 @click.option("--method", default="auto", show_default=True, metavar="NAME", help="How to track.")
 @click.option("--controls", type=INPUT_FILE, help="A TOML file of pins, faults, dips and more.")
 @offsets_option

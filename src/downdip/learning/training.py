@@ -110,11 +110,15 @@ def wait_for_all() -> None:
 def _processes() -> Iterator[tuple[int, torch.device]]:
     cuda = torch.cuda.is_available()
     device = torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if cuda else "cpu")
+    if cuda:
+        torch.cuda.set_device(device)
     if not distributed.is_torchelastic_launched():
         yield 0, device
         return
     if not distributed.is_initialized():
-        distributed.init_process_group("nccl" if cuda else "gloo")
+        distributed.init_process_group(
+            "nccl" if cuda and distributed.is_nccl_available() else "gloo"
+        )
         atexit.register(_leave_processes)
     yield distributed.get_rank(), device
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any
 from uuid import uuid4
 
-from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
 
 from downdip.runtime.errors import InputError
 
@@ -23,13 +23,31 @@ class _Installed(WorkerPlugin):
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self.function, self.version = function, version("downdip")
+        self.refusal: InputError | None = None
 
     def setup(self, worker: Any) -> None:
         if version("downdip") != self.version:
-            raise InputError(
+            self.refusal = InputError(
                 f"The worker at {worker.address} has downdip {version('downdip')}, and this "
                 f"machine has {self.version}. Install the same version on both."
             )
+            raise self.refusal
+
+
+class _Remover(SchedulerPlugin):
+    """Takes the function, with its model and offsets, off the cluster however its client ends."""
+
+    def __init__(self, client: str, installed: str) -> None:
+        self.client, self.installed, self.name = client, installed, f"{installed}-remover"
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.client:
+            scheduler.remove_plugin(self.name)
+            scheduler.loop.add_callback(self._uninstall, scheduler)
+
+    async def _uninstall(self, scheduler: Any) -> None:
+        if self.installed in scheduler.worker_plugins:
+            await scheduler.unregister_worker_plugin(None, self.installed)
 
 
 @contextmanager
@@ -52,6 +70,7 @@ def cluster_pool(
                 f"The scheduler at {address} has no workers. Start one: dask worker {address}"
             ) from None
         try:
+            client.register_plugin(_Remover(client.id, name))
             client.register_plugin(_Installed(function), name=name)
             threads = sum(client.nthreads().values())
             yield (lambda task: client.submit(_call, name, task, pure=False)), max(threads, 1)
@@ -67,4 +86,8 @@ def cluster_pool(
 
 
 def _call(name: str, task: Any) -> Any:
-    return get_worker().plugins[name].function(task)  # type: ignore[attr-defined]
+    installed: Any = get_worker().plugins[name]
+    # A worker that joins late only logs its refusal, and goes on to take tasks.
+    if installed.refusal:
+        raise installed.refusal
+    return installed.function(task)

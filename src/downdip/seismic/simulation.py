@@ -12,7 +12,7 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting
 from downdip.runtime.parallel import Progress
 from downdip.seismic.io.acquisitions import as_acquisition
-from downdip.seismic.io.arrays import array_writer, open_array
+from downdip.seismic.io.arrays import array_writer, open_array, open_result
 from downdip.seismic.io.segy import is_segy, write_segy
 from downdip.seismic.waves.acquisition import Acquisition
 from downdip.seismic.waves.checks import checked_maps, require_memory, stacked
@@ -44,7 +44,9 @@ def forward(
     shape = (len(stack), *survey.shots_shape)
     if out is not None:
         inputs = (getattr(maps, "filename", maps), acquisition)
-        refuse_overwriting([path for path in inputs if isinstance(path, str | OsPath)], [out])
+        refuse_overwriting(
+            [path for path in inputs if isinstance(path, str | OsPath)], [out], shape[1:]
+        )
         if not is_segy(out) and Path(out).suffix.lower() != ".npy":
             raise InputError(f"{out} must end in .npy, or in .sgy for SEG-Y.")
         if is_segy(out) and len(stack) != 1:
@@ -57,7 +59,7 @@ def forward(
         with array_writer(out, shape) as append:
             for shot in shots:
                 append(shot)
-        return open_array(out)
+        return open_result(out)
     recordings = np.empty(shape, np.float32)
     filled = _stored(shots, recordings.reshape(-1, *shape[2:]))
     if out is None:

@@ -190,3 +190,48 @@ def test_a_refusal_names_the_file_that_could_not_be_read(folder):
     folder.send("survey.csv", "MD,INC\n5000,0\n5100,9\n")
     with pytest.raises(InputError, match=r"(?s)No survey.*survey\.csv"):
         folder.gather()
+
+
+def test_a_well_whose_name_is_part_of_the_laterals_stays_out(folder, clean):
+    folder.send("log.las", las(5000, 7000))
+    folder.send("survey.csv", survey(5000, 7000))
+    folder.send("offset.las", las(5500, 6000, GR + 50, well="Smith 1"))
+    found = folder.gather()
+    assert_clean(found, clean)
+    assert "offset.las is of the well Smith 1, not Smith 1H" in found.left_out[0]
+
+
+def test_a_file_that_could_not_be_opened_is_read_once_it_can(folder, clean, monkeypatch):
+    def held_by_a_scanner(path, mode):
+        if path.name == "toe.las":
+            raise PermissionError(13, "Access is denied")
+        return path.open(mode)
+
+    folder.send("heel.las", las(5000, 6000))
+    folder.send("toe.las", las(6000, 7000))
+    folder.send("survey.csv", survey(5000, 7000))
+    with monkeypatch.context() as patch:
+        patch.setattr("downdip.wells.io.source.open", held_by_a_scanner, raising=False)
+        assert "until it can be opened" in folder.gather().left_out[0]
+        listing = folder.inbox.scan()
+        assert folder.inbox.scan() == listing
+    assert folder.inbox.scan() != listing
+    assert_clean(folder.gather(), clean)
+
+
+def test_a_plan_in_witsml_is_not_drilled_hole(folder, clean):
+    def trajectory(inclination, more=""):
+        form = '<md uom="ft">{}</md><incl uom="dega">{}</incl><azi uom="dega">45</azi>'
+        rows = (form.format(*station) for station in stations(5000, 7000, inclination))
+        return witsml(
+            "trajectory",
+            "".join(map("<trajectoryStation>{}</trajectoryStation>".format, rows)) + more,
+        )
+
+    folder.send("log.las", las(5000, 7000))
+    folder.send("a.xml", trajectory(INCLINATION))
+    folder.send(
+        "b.xml",
+        trajectory(INCLINATION * 0.9, "<commonData><itemState>plan</itemState></commonData>"),
+    )
+    assert_clean(folder.gather(), clean)

@@ -78,7 +78,9 @@ def test_one_side_alone_is_not_taken_for_the_whole():
     assert_clean(read(text, gr_curve="GRD"))
 
 
-@pytest.mark.parametrize("name", ["GR_IMP_RT", "MWD Gamma (AAPI)", "GammaRayCorr", "GR_M", "ГК"])
+@pytest.mark.parametrize(
+    "name", ["GR_IMP_RT", "MWD Gamma (AAPI)", "GammaRayCorr", "GR_M", "GRMA", "ГК"]
+)
 def test_vendors_headings(name):
     assert_clean(read(f"Depth (ft),ROP,{name}\n" + rows(MD, OTHER, GR, mark=",")))
 
@@ -91,7 +93,9 @@ def test_runs_of_zeros_are_missing_but_a_lone_zero_is_a_reading():
     assert "run of zeros" in log.notes[0]
 
 
-@pytest.mark.parametrize("name", ["GR Depth", "Gamma MD", "GRDEPTH", "Depth of Gamma"])
+@pytest.mark.parametrize(
+    "name", ["GR Depth", "Gamma MD", "GRDEPTH", "Sensor Depth", "Depth of Gamma"]
+)
 def test_gamma_lies_at_its_own_depth(name):
     assert_clean(read(f"Bit Depth,MD,{name},GR\n" + rows(MD + 48, MD + 48, MD, GR, mark=",")))
     assert_clean(read(f"MD,{name},GR\n" + rows(MD, 48, GR, mark=",")))

@@ -60,6 +60,7 @@ def test_a_log_reads_the_same_in_any_dialect(log, marks, encoding, end, directio
 @seeded
 @given(logs(), st.sampled_from(["ft", "m"]), names)
 @example((np.array([1.0, 2]), np.array([1.0, 2])), "m", "A: 1.5\n~A\n3 4")
+@example((np.array([1.0, 2]), np.array([1.0, 2])), "m", "Øst Łęg")
 def test_exports_come_back_with_their_unit_gaps_and_name(folder, log, unit, name):
     md, gr = log
     columns = [Column("md", unit, "Depth", md), Column("gr", "gAPI", "Gamma ray", gr)]
@@ -71,8 +72,9 @@ def test_exports_come_back_with_their_unit_gaps_and_name(folder, log, unit, name
         assert_allclose(found.gr, gr)
         assert (found.unit, found.notes) == (unit, ())
     assert from_las.name == (" ".join(name.split()) or "out")
-    with (folder / "out.las").open(encoding="utf-8") as stream:
-        peer = lasio.read(stream)
+    peer = lasio.read(folder / "out.las")
+    if name == "Øst Łęg":
+        assert peer.well["WELL"].value == name
     assert peer.index_unit == unit.upper()
     assert_allclose(peer["GR"], gr)
 

@@ -113,6 +113,9 @@ REPORTS = {
     + separated(MD, INC, AZI, remarks(r0="TIE", r18="projected to bit"), mark=" "),
     "blank cells": heading("MD (m)|Course|Inc|Azi|Tool")
     + printed(MD, ["", *np.diff(MD)], INC, ["", *AZI[1:]], ["", *["MWD+IFR"] * 18]),
+    "a label for a number": heading("No.|MD (m)|Inc|Azi|Course")
+    + printed(["Tie in", *range(1, len(MD))], MD, INC, AZI, ["", *np.diff(MD)]),
+    "tabs that line up": "MD (m)\t\tInc\tAzi\n" + separated(MD, INC, AZI, mark="\t"),
     "pages": PAGE.format(1)
     + printed(MD[:9], INC[:9], AZI[:9], TVD[:9])
     + "\n"
@@ -138,6 +141,7 @@ REPORTS = {
     + separated(MD, INC, AZI),
     "unit system": "Units:,Metric\nKB elevation (ft):,82\nMD,INC,AZI\n" + separated(MD, INC, AZI),
     "unit in brackets": "Final survey (metres)\nMD,INC,AZI\n" + separated(MD, INC, AZI),
+    "unit after a name": "Well: Elk 4 - metres\nMD,INC,AZI\n" + separated(MD, INC, AZI),
     "unit below": "MD,INC,AZI\n" + separated(MD, INC, AZI) + "\nDepths in m,,\n",
     "unit of the dogleg": "MD,INC,AZI,DLS (deg/30m)\n" + separated(MD, INC, AZI, 0 * MD),
     "subsea": "MD (m),Inc,Azi,TVDSS (m)\n" + separated(MD, INC, AZI, TVD - 410),

@@ -107,3 +107,42 @@ def test_a_tvd_column_in_another_unit_is_converted_or_questioned(survey):
     assert_allclose(survey(rows, "MD (ft),INC,AZI,TVD (m)").position[:, 2], [1000, 2000, 3000])
     with pytest.raises(InputError, match="state the unit of each column"):
         survey(rows, "MD,INC,AZI,TVD")
+
+
+def lateral():
+    """A curve, and then a lateral in which the crew slides up and down by two degrees a stand."""
+    inclination = np.r_[np.arange(0, 90, 9), 90 + np.resize([0, 1, -1, 1, 0.5, 0], 20)]
+    return np.column_stack([93 * np.arange(30), inclination, np.full(30, 358.0)])
+
+
+@pytest.mark.parametrize(
+    ("row", "column", "typed"), [(15, 1, 80), (21, 1, 95.5), (17, 1, 9.1), (20, 2, 348), (5, 1, 75)]
+)
+def test_a_mistyped_station_is_mended_and_named(survey, row, column, typed):
+    rows = lateral()
+    rows[row, column] = typed
+    mended = survey(rows, "MD (ft),INC,AZI")
+    assert_allclose(mended.position, survey(lateral()).position, atol=2.5)
+    (note,) = mended.notes
+    assert f"MD {93 * row:,}.0 ft makes a dogleg of" in note
+    assert f"{('inclination', 'azimuth')[column - 1]} of {typed} was taken as mistyped" in note
+
+
+def test_slides_and_a_hole_that_is_built_and_dropped_are_left_alone(survey):
+    assert not survey(lateral(), "MD (ft),INC,AZI").notes
+    s_shape = [(0, 0, 0), (1000, 0, 0), (1800, 40, 10), (2600, 0, 0), (4000, 0, 0)]
+    assert not survey(s_shape, "MD (ft),INC,AZI").notes
+
+
+def test_a_sharp_last_station_is_questioned_but_kept(survey):
+    rows = lateral()
+    rows[-1, 1] = 81
+    path = survey(rows, "MD (ft),INC,AZI")
+    assert np.degrees(np.arccos(path.direction[-1, 2])) == pytest.approx(81)
+    assert "The last station, at MD 2,697.0 ft" in path.notes[0]
+
+
+def test_no_real_survey_is_mended(shared_data):
+    paths = [*shared_data.glob("real/*/*survey*"), *shared_data.glob("formats/surveys/*")]
+    assert len(paths) > 10
+    assert not [note for path in paths for note in read_survey(path).notes if "dogleg" in note]

@@ -31,6 +31,8 @@ def file(text):
     [
         "Wellbore,Lithostrat. unit,Top depth [ft],Base [ft]\n" + listed("Elk 4,{name},{md},9000"),
         "Field,Borehole,Rock,From,To\n" + listed("Wattenberg,Elk 4,{name},{md},9000"),
+        "Name,Interval,Top\n" + listed("Elk 4,{name},{md}"),
+        "Formation,Forecast MD,Drilled MD\n" + listed("{name},{other},{md}"),
         "Well name,Picks,Depth\n" + listed("Elk 4,{name},{md}"),
         "Marker,Prog. MD,MD\n" + listed("{name},{other},{md}"),
         "Marker,Predicted MD,Actual Top\n" + listed("{name},{other},{md}"),

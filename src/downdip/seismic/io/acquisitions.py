@@ -20,7 +20,7 @@ def read_acquisition(path: PathLike) -> Acquisition:
         given = json.loads(Path(path).read_bytes())
     except ValueError as error:
         raise InputError(f"{path} is not JSON: {error}.") from None
-    if not isinstance(given, dict) or given.pop("format", _FORMAT) != _FORMAT:
+    if not isinstance(given, dict) or str(given.pop("format", _FORMAT)) != str(_FORMAT):
         raise InputError(f"{path} is not an acquisition of format {_FORMAT}.")
     if unknown := sorted(given.keys() - {*_KEYS, "frequency"}):
         raise InputError(f"{path} has the key {unknown[0]!r}. Use frequency, {', '.join(_KEYS)}.")

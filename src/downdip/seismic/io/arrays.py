@@ -1,16 +1,20 @@
 """NumPy files, memory-mapped."""
 
 import shutil
+import struct
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import prod
 from pathlib import Path
 
 import numpy as np
+import psutil
 from numpy.typing import DTypeLike, NDArray
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, atomic_path
+from downdip.runtime.marks import ARRAY_HEADER_BYTES
 
 
 def open_array(path: PathLike) -> NDArray:
@@ -23,6 +27,12 @@ def open_array(path: PathLike) -> NDArray:
         ) from None
 
 
+def open_result(path: PathLike) -> NDArray:
+    """A file just written. Windows cannot replace a mapped one, so there a small one is loaded."""
+    fits = Path(path).stat().st_size < psutil.virtual_memory().available / 2
+    return np.load(path) if sys.platform == "win32" and fits else open_array(path)
+
+
 @contextmanager
 def array_writer(
     path: PathLike, shape: tuple[int, ...], dtype: DTypeLike = np.float32
@@ -32,8 +42,9 @@ def array_writer(
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         require_disk(scratch.parent, prod(shape) * kind.itemsize)
         described = np.lib.format.dtype_to_descr(kind)
-        header = {"descr": described, "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(file, header)
+        header = str({"descr": described, "fortran_order": False, "shape": tuple(map(int, shape))})
+        start = np.lib.format.magic(1, 0) + struct.pack("<H", ARRAY_HEADER_BYTES - 10)
+        file.write((start + header.encode()).ljust(ARRAY_HEADER_BYTES - 1) + b"\n")
         yield lambda piece: file.write(np.ascontiguousarray(piece, dtype=kind).data)
 
 
@@ -43,5 +54,5 @@ def require_disk(folder: Path, needed: int) -> None:
     if needed > free:
         raise InputError(
             f"The output needs {needed / 1e9:,.1f} GB, and {folder} has {free / 1e9:,.1f} GB free. "
-            "Ask for less, or choose another --out."
+            "Ask for less, or choose another `out`."
         )

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-import numpy as np
-
-from downdip.runtime.files import PathLike, atomic_path, write_text
+from downdip.runtime.files import PathLike, atomic_path, refuse_overwriting, write_text
 from downdip.seismic.io.acquisitions import write_acquisition
+from downdip.seismic.io.arrays import array_writer
 from downdip.seismic.io.folders import Sample
 from downdip.seismic.io.recordings import Recordings
 from downdip.seismic.maps.families import family_name, random_maps
@@ -31,16 +30,19 @@ def demo(
     maps, family = random_maps(family, 1, seed=seed), family_name(family)
     paths = [Path(out) / f"demo{ending}" for ending in _ENDINGS]
     map_file, shots_file, survey_file, picture, found_file, report = paths
+    refuse_overwriting([], [path for path in paths if path != shots_file])
     shots = forward(maps, out=shots_file)[0]
     method = network_method(polish=_POLISH)
     solution = solve(method, shots)
     for path, speeds in (map_file, maps), (found_file, solution.speeds[None, None]):
-        with atomic_path(path) as scratch:
-            np.save(scratch, speeds)
+        with array_writer(path, speeds.shape) as append:
+            append(speeds)
     write_acquisition(survey_file, OPENFWI)
     title = f"A random {family} map and its simulated shots"
     with atomic_path(picture) as scratch:
-        draw(title, maps[0, 0], gathers_of(shots, OPENFWI), OPENFWI).savefig(scratch)
+        draw(title, maps[0, 0], gathers_of(shots, OPENFWI), OPENFWI).savefig(
+            scratch, metadata={"Creator": "downdip"}
+        )
     sample = Sample(f"{family}_{seed}", family, shots, maps[0])
     tally = Tally(Recordings(1, lambda _: sample))
     tally.add(Answer(0, sample.name, family, solution))

@@ -45,7 +45,7 @@ def plot(
     else:
         figure = _array(path, index, survey)
     with atomic_path(out) as scratch:
-        figure.savefig(scratch)
+        figure.savefig(scratch, metadata={"Creator": "downdip"})
     return figure.get_suptitle()
 
 

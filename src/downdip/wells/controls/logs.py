@@ -58,9 +58,7 @@ def read_other_typewell(item: OtherTypewell, delivery: Delivery, where: str) -> 
         )
     except InputError as error:
         # The reader's remedies name the main typewell's options, which are keys here.
-        cause = re.sub(r"(?:`typewell_|--typewell-)([\w-]+)`?", r"\1", error.args[0]).replace(
-            "gr-curve", "gr_curve"
-        )
+        cause = re.sub(r"`typewell_(\w+)`", r"\1", error.args[0])
         raise InputError(f"{where}: {cause}") from None
     depth, tvt = (
         length(item.depth, other.unit, where, "a depth"),

@@ -23,7 +23,7 @@ _TEXTS = (*_FILES, "note", "gr_curve", "units")
 def read_controls(file: PathLike) -> Controls:
     """Read a TOML file. The files that it names are found from its own folder."""
     tables, folder = _parse(file), Path(file).parent
-    if tables.get("format", FORMAT) != FORMAT:
+    if str(tables.get("format", FORMAT)) != str(FORMAT):
         raise InputError(
             f"{file} has format {tables['format']!r}, and this downdip reads format {FORMAT}. "
             "Correct it, or upgrade downdip."

@@ -39,6 +39,7 @@ class Setting:
     typewell_units: str | None = None
     datum: float | None = None
     wellhead: tuple[float, float] | None = None
+    tops_well: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,6 +181,7 @@ def _reference(
             typewell,
             survey=files(setting.typewell_survey, "typewell survey")[-1],
             tops=tops,
+            tops_well=setting.tops_well,
             gr_curve=setting.typewell_gr_curve,
             units=setting.typewell_units,
             assumed_unit=log.unit,

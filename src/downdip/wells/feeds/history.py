@@ -30,9 +30,3 @@ def keep(out: Path) -> int:
         shutil.copyfile(out / name, scratch / name)
     scratch.rename(history / f"{last + 1:04d}")
     return last + 1
-
-
-def sweep(out: Path) -> None:
-    """Remove the half-written outputs of a run that was killed."""
-    for path in out.glob(f".{'[0-9a-f]' * 12}.partial.*"):
-        path.unlink()

@@ -1,6 +1,7 @@
 """A folder of deliveries. Each file is read once, and again only when it changes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from downdip.runtime.errors import InputError
 from downdip.wells.feeds.pieces import Piece, Reading, read_pieces
 from downdip.wells.io import limits
+from downdip.wells.io.source import UnopenedError, load
 from downdip.wells.report.outputs import OUTPUT_NAMES
 
 MOST_FILES = 5000
@@ -39,6 +41,8 @@ class Inbox:
         self.folder, self._reading = folder.resolve(), reading
         self._barred = {path.resolve() for path in barred}
         self._read: dict[Path, tuple[tuple[int, int, int], list[Piece], str]] = {}
+        self._unopened: set[Path] = set()
+        self._freed: Counter[Path] = Counter()
 
     def scan(self) -> Listing:
         """What is there now."""
@@ -52,7 +56,14 @@ class Inbox:
                     if not skipped and path not in self._barred:
                         (folders if path.is_dir() and not path.is_symlink() else paths).append(path)
                     limits.refuse_past(MOST_FILES, len(paths), "files", str(self.folder))
-        return stat_files(sorted(paths))
+        freed = {path for path in self._unopened if _opens(path)}
+        self._unopened -= freed
+        self._freed.update(freed)
+        # A file that has come free is as good as changed.
+        return {
+            path: (written, size, changed + self._freed[path])
+            for path, (written, size, changed) in stat_files(sorted(paths)).items()
+        }
 
     def read(self, listing: Listing) -> tuple[list[Piece], list[str]]:
         """The pieces in these files, oldest first, and why any file could not be used."""
@@ -70,6 +81,10 @@ class Inbox:
         try:
             name = path.relative_to(self.folder).as_posix()
             pieces = read_pieces(path, name, stat[0], self._reading)
+        except UnopenedError as error:
+            self._unopened.add(path)
+            problem = f"A file was left out until it can be opened. {error}"
+            return stat, earlier, problem if _DATA.search(path.name) else ""
         except InputError as error:
             # Reports, pictures and notes come with the data, and are no failure.
             problem = f"A file was left out until it changes. {error}"
@@ -79,6 +94,14 @@ class Inbox:
         if any(piece.unfinished for piece in pieces):
             pieces = [piece for piece in earlier if not piece.unfinished] + pieces
         return stat, pieces, ""
+
+
+def _opens(path: Path) -> bool:
+    try:
+        load(path)
+    except InputError as error:
+        return not isinstance(error, UnopenedError)
+    return True
 
 
 def _natural(name: str) -> list[str]:

@@ -47,6 +47,7 @@ def read_delivery(
     *,
     typewell_survey: File | None = None,
     tops: File | None = None,
+    tops_well: str | None = None,
     gr_curve: str | None = None,
     typewell_gr_curve: str | None = None,
     units: str | None = None,
@@ -68,6 +69,7 @@ def read_delivery(
         typewell,
         survey=typewell_survey,
         tops=tops,
+        tops_well=tops_well,
         gr_curve=typewell_gr_curve,
         units=typewell_units,
         assumed_unit=lateral.unit,
@@ -114,6 +116,7 @@ def read_reference(
     *,
     survey: File | None = None,
     tops: File | None = None,
+    tops_well: str | None = None,
     gr_curve: str | None = None,
     units: str | None = None,
     assumed_unit: str = "ft",
@@ -145,7 +148,8 @@ def read_reference(
     notes = (*table.notes, *(path.notes if path else ()))
     if tops is None:
         return Reference(log.typewell, log.unit, notes)
-    picks = tops_table(tops, [log.typewell.name, facts.stated(table, "identifier")])
+    names = [tops_well] if tops_well else [log.typewell.name, facts.stated(table, "identifier")]
+    picks = tops_table(tops, names, option="tops_well")
     return Reference(with_tops(log, picks), log.unit, (*notes, *picks.notes))
 
 

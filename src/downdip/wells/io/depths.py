@@ -130,15 +130,23 @@ def logged_rows(table: Table, column: Column, depth: Floats) -> Rows:
     table.note("A row without a depth was skipped", np.flatnonzero(np.isnan(depth)))
     rows = np.flatnonzero(depth >= 0)
     steps = np.diff(depth[rows])
-    by_time = runs_by_time(table, column) or column.meaning.role == "gr_depth"
+    by_time = runs_by_time(table, column) or is_sensor_depth(table, column)
     if by_time and (steps <= 0).any() and (steps > 0).any():
         # One wild depth must not hide all the hole that is drilled after it.
         spike = np.minimum(np.r_[0, steps], -np.r_[steps, 0]) > _SPIKE_FEET
         reached = np.where(spike, -np.inf, depth[rows])
+        if reached.argmax() < len(rows) / 20:  # A pass that is logged on the way up.
+            reached = -depth[rows]
         new = reached > np.r_[-np.inf, np.maximum.accumulate(reached)[:-1]]
-        table.note(f"{(~new).sum():,} rows on which {column.name} reaches no new hole were skipped")
+        table.note(f"{column.name} reaches no new hole, and the row was skipped,", rows[~new])
         depth = np.where(np.isin(np.arange(len(depth)), rows[new]), depth, np.nan)
     return downward_rows(table, column, depth)
+
+
+def is_sensor_depth(table: Table, depth: Column) -> bool:
+    """Whether a column is the gamma-ray sensor's own depth, beside that of the bit or the hole."""
+    named = depth.meaning.role == "md" and re.search("gr|gam|sensor", depth.name, re.IGNORECASE)
+    return bool(named) and len(table.having("md")) > 1
 
 
 def runs_by_time(table: Table, depth: Column) -> bool:

@@ -97,6 +97,7 @@ def _rank(reading: _Reading, others: list[_Reading]) -> tuple[object, ...]:
         and count < (0.9 if _agree(reading, other) else 0.5) * np.isfinite(other.gr).sum()
         for other in others
         if not _is_dead(other)
+        and (other.curve.column.unit or other.curve.tier < 2 or _agree(reading, other))
     )
     column = reading.curve.column
     words = in_words(f"{column.name} {column.description}")
@@ -166,7 +167,7 @@ def _named(table: Table, curve: str) -> Column:
 
 
 def _spans(table: Table, readings: list[_Reading], rows: Rows) -> str:
-    depths, spans = table.require("md", "tvt", "tvd", "tvdss", "gr_depth").cells, []
+    depths, spans = table.require("md", "tvt", "tvd", "tvdss").cells, []
     for each in readings:
         top, base = (depths[row].strip() for row in rows[np.isfinite(each.gr)][[0, -1]])
         spans.append(f"{_label(table, each.curve.column)} ({top} to {base})")

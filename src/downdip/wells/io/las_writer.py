@@ -70,7 +70,9 @@ def write_las(
     ]
     # With fewer than two decimals the null would be rounded into a reading.
     curves = [replace(curve, decimals=max(curve.decimals, 2)) for curve in curves]
-    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    # lasio takes a file for UTF-8 only by its byte-order mark, which older readers stumble on.
+    encoding = "utf-8" if all(str(line).isascii() for line in header) else "utf-8-sig"
+    with atomic_path(path) as scratch, scratch.open("w", encoding=encoding, newline="") as file:
         file.writelines(f"{line}\n" for line in header)
         file.writelines(format_rows(curves, separator=" ", width=10))
 

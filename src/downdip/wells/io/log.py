@@ -9,6 +9,7 @@ import numpy as np
 from downdip.wells.io import facts
 from downdip.wells.io.depths import (
     Units,
+    is_sensor_depth,
     lengths,
     logged_rows,
     note_unstated,
@@ -65,7 +66,7 @@ def log_fitness(table: Table, gr_curve: str | None = None) -> int:
 
 def measured_depth(table: Table) -> Column:
     """The column that gives the MD of the gamma-ray sensor."""
-    for own in table.having("gr_depth"):
+    for own in (column for column in table.having("md") if is_sensor_depth(table, column)):
         # A column of this name may also hold the sensor's distance from the bit.
         depths = parse_numbers(own.cells, table.decimal)
         if len(np.unique(depths[depths > 0])) > min(10, len(depths) / 2):
@@ -84,7 +85,11 @@ def measured_depth(table: Table) -> Column:
     timed = runs_by_time(table, best)
     # Off bottom, the depth of the hole stands still while the sensor moves.
     return min(
-        table.having("md"),
+        (
+            column
+            for column in table.having("md")
+            if column is best or not is_sensor_depth(table, column)
+        ),
         key=lambda c: (bool(_OF_SURVEY.search(c.name)), timed and not _OF_BIT.search(c.name)),
     )
 
@@ -93,7 +98,7 @@ def parse_log(table: Table, units: Units, *, gr_curve: str | None = None) -> Log
     """Give a table its meaning as a GR log."""
     column = measured_depth(table)
     md, unit = lengths(table, column, units), unit_of(table, column, units)
-    if column.meaning.role == "gr_depth":
+    if is_sensor_depth(table, column):
         table.note(f"GR is placed at its own depth, {column.name}")
     elif _OF_BIT.search(column.name):
         table.note(f"GR is placed at {column.name}, although its sensor may lie behind the bit")

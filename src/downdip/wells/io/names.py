@@ -26,6 +26,7 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", name.lower())
@@ -95,10 +96,12 @@ def _by_name(spelling: str) -> Meaning:
     """A spelling as it stands is looked for first, and then with other words beside it."""
     for qualified in (False, True):
         for role, entry in _COLUMNS.items():
-            beside = f"({entry['beside']}){{0,3}}" if qualified and "beside" in entry else ""
-            for tier, names in enumerate(entry["names"] if beside or not qualified else ()):
+            if qualified and not re.search(entry.get("beside", "(?!)"), spelling):
+                continue
+            beside = f"({entry['beside']}){{0,3}}" if qualified else ""
+            for tier, names in enumerate(entry["names"]):
                 if re.fullmatch(f"{beside}({names}){beside}", spelling):
-                    has = {key: re.search(entry.get(key, "$^"), spelling) for key in _PLACES}
+                    has = {key: re.search(entry.get(key, "(?!)"), spelling) for key in _PLACES}
                     place = next((_PLACES[key] for key in has if has[key]), int(qualified))
                     return Meaning(role, tier, place)
     return Meaning()

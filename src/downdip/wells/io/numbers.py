@@ -36,7 +36,7 @@ def is_number(cell: str) -> bool:
 
 def are_plain(cells: Sequence[str]) -> bool:
     """Whether every cell is a number of digits and marks alone, which is quick to tell."""
-    return all(cells) and not "".join(cells).encode().translate(None, b"0123456789.,+- ")
+    return all(cells) and not "".join(cells).encode().translate(None, b"0123456789.,+-eE ")
 
 
 def decimal_mark(columns: Sequence[Sequence[str]]) -> str | None:

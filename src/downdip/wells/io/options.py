@@ -12,6 +12,7 @@ class ReadOptions:
     typewell: File | None = None
     typewell_survey: File | None = None
     tops: File | None = None
+    tops_well: str | None = None
     gr_curve: str | None = None
     typewell_gr_curve: str | None = None
     units: str | None = None

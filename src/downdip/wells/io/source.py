@@ -19,6 +19,10 @@ _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
+class UnopenedError(InputError):
+    """The system would not give the file, as when a virus scanner holds it. That may pass."""
+
+
 @dataclass(frozen=True)
 class Source:
     """The content of a file. ``name`` is what messages call it."""
@@ -54,9 +58,13 @@ def load(file: PathLike | Source) -> Source:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
             data = stream.read(limits.FILE_BYTES + 1)
     except FileNotFoundError:
-        raise InputError(f"{file} does not exist. Check the name of the file.") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise UnopenedError(f"{file} does not exist. Check the name of the file.") from None
+    except (gzip.BadGzipFile, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{file} cannot be read ({error}). Check or replace it.") from None
+    except OSError as error:
+        raise UnopenedError(
+            f"{file} cannot be opened ({error.strerror or error}). Close any program that holds it."
+        ) from None
     limits.refuse_past(limits.FILE_BYTES, len(data), "bytes", str(file))
     if not data or data.isspace():
         raise InputError(f"{file} is empty. Export it again.")

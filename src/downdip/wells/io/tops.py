@@ -18,7 +18,7 @@ from downdip.wells.io.well_names import matching_wells
 
 _DEPTHS = ("md", "tvt", "top", "tvd", "tvdss")
 _CELLS_JUDGED = 500
-_PROGNOSIS = re.compile(r"prog|plan|predict|expect|estimat", re.IGNORECASE)
+_PROGNOSIS = re.compile(r"prog|plan|predict|expect|\best|forecast", re.IGNORECASE)
 
 
 def read_tops(path: File, units: str | None = None, *, well: str | None = None) -> dict[str, float]:
@@ -26,11 +26,13 @@ def read_tops(path: File, units: str | None = None, *, well: str | None = None) 
 
     ``units`` ("ft" or "m") serves if the file states none. ``well`` chooses among many wells.
     """
-    table = tops_table(path, [well] if well else [], option="well")
+    table = tops_table(path, [well] if well else [])
+    if list(depth_columns(table)) == ["tvdss"]:
+        raise table.error("The tops are measured from sea level. Give their MD or TVD in the well.")
     return parse_tops(table, Units(units, option="units"))
 
 
-def tops_table(file: File, names: Sequence[str] = (), *, option: str = "") -> Table:
+def tops_table(file: File, names: Sequence[str] = (), *, option: str = "well") -> Table:
     """The tops in a file. Of many wells, those of the one that goes by one of ``names``."""
     table = read_table(file, "tops", is_tops)
     wells = facts.by_well(table)
@@ -42,9 +44,9 @@ def tops_table(file: File, names: Sequence[str] = (), *, option: str = "") -> Ta
             listing[found[0]].note(f"Of {len(wells)} wells, the tops of {found[0]} are used")
             return listing[found[0]]
     asked = f", and no single one is {names[0]}" if names else ""
-    remedy = f"Choose one with `{option}`" if option else "Keep only the typewell's rows"
     raise table.error(
-        f"The tops are of {len(wells)} wells ({listed(list(wells))}){asked}. {remedy}."
+        f"The tops are of {len(wells)} wells ({listed(list(wells))}){asked}. "
+        f"Choose one with `{option}`."
     )
 
 
@@ -103,11 +105,17 @@ def parse_tops(table: Table, units: Units, column: Column | None = None) -> dict
 def _names(table: Table) -> Column:
     """The column that names the tops: by its heading, or else the text that varies most."""
     texts = [c for c in table.columns if _is_text(c) and c.meaning.role not in ("well", "time")]
+    texts = [column for column in texts if len(set(column.cells)) > 1] or texts
     named = next(
         (c for c in (*table.having("formation"), *table.having("top")) if c in texts), None
     )
     varied = max(texts, key=lambda column: len(set(column.cells)), default=None)
-    return named or table.find("formation") or varied or table.require("formation")
+    return (
+        named
+        or next((c for c in table.having("formation") if not _is_text(c)), None)
+        or varied
+        or table.require("formation")
+    )
 
 
 def _numbered(table: Table, picks: dict[tuple[float, str], int]) -> dict[str, float]:

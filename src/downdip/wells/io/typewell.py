@@ -67,7 +67,7 @@ def parse_typewell(
         )
     gr = read_gr(table, depth, rows, curve=gr_curve, option=option)[0]
     tvt = depth[rows]
-    measured = column.meaning.role in ("md", "gr_depth")
+    measured = column.meaning.role == "md"
     if measured:
         tvt = _vertical_depth(table, units, rows, tvt, survey)
     elif survey:

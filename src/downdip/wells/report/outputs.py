@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from downdip.runtime.errors import InputError
-from downdip.runtime.files import PathLike, atomic_paths, write_text
+from downdip.runtime.files import PathLike, atomic_paths, refuse_overwriting, write_text
 from downdip.wells.interpretation import Interpretation
 from downdip.wells.io.exports import write_csv
 from downdip.wells.io.las_writer import LasItem, write_las
@@ -35,6 +34,7 @@ def write_outputs(interpretation: Interpretation, out: PathLike, *, stamp: str =
     summary = summarize(lateral)
     view = prepare_view(lateral, summary)
     columns = list(interpretation_columns(lateral))
+    refuse_overwriting([], [out / name for name in OUTPUT_NAMES])
     with atomic_paths(out, OUTPUT_NAMES) as scratch:
         write_text(
             scratch["report.html"], render_html(view, link=("report.pdf", "PDF"), stamp=stamp)
@@ -50,8 +50,6 @@ def write_outputs(interpretation: Interpretation, out: PathLike, *, stamp: str =
             parameters=_las_parameters(summary),
             remarks=[*CONVENTIONS, *(each.message for each in summary.warnings)],
         )
-        for name in OUTPUT_NAMES:
-            _refuse_if_locked(out / name)
     return summary
 
 
@@ -59,17 +57,6 @@ def write_html(interpretation: Interpretation, path: PathLike) -> None:
     """Write the HTML report alone."""
     lateral = Lateral(interpretation)
     write_text(path, render_html(prepare_view(lateral, summarize(lateral))))
-
-
-def _refuse_if_locked(path: Path) -> None:
-    """On Windows a file open in Excel cannot be replaced, which would leave a mixed set."""
-    try:
-        if path.exists():
-            path.open("r+b").close()
-    except PermissionError:
-        raise InputError(
-            f"{path} is read-only or open in another program. Close it, or choose another `out`."
-        ) from None
 
 
 def _las_parameters(summary: Summary) -> list[LasItem]:

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from downdip.runtime.errors import InputError
-from downdip.runtime.files import PathLike, write_text
+from downdip.runtime.files import PathLike, refuse_overwriting, write_text
 from downdip.wells.io.delivery import read_delivery
 from downdip.wells.io.exports import Column, write_csv
 from downdip.wells.io.las_writer import write_las
 from downdip.wells.model.well import Well
-from downdip.wells.report.outputs import write_outputs
+from downdip.wells.report.outputs import OUTPUT_NAMES, write_outputs
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.workbench import interpret
 from downdip.wells.workflows.steer_result import SteerResult
@@ -34,7 +33,8 @@ def demo(out: PathLike = "downdip-demo") -> SteerResult:
         A ``SteerResult``.
     """
     out = Path(out)
-    _refuse_real_inputs(out / "inputs")
+    inputs = [out / "inputs" / name for name in INPUT_NAMES]
+    refuse_overwriting([], [*inputs, *(out / name for name in OUTPUT_NAMES)])
     truth = next(simulate_wells(1, seed=_SEED, preset=_PRESET))
     log, survey, typewell, tops = write_inputs(replace(truth.well, name=_NAME), out / "inputs")
     steered = interpret(read_delivery(log, survey, typewell, tops=tops), target=TARGET)
@@ -76,14 +76,3 @@ def _survey_columns(well: Well) -> list[Column]:
         "TVD (ft)": -well.z[stations],
     }
     return [Column(name, "", "", column, 2) for name, column in values.items()]
-
-
-def _refuse_real_inputs(folder: Path) -> None:
-    """Files of an earlier demo may be replaced, but not a user's own of the same names."""
-    present = [folder / name for name in INPUT_NAMES if (folder / name).exists()]
-    logs = [path for path in present if path.suffix == ".las"]
-    if present and not (logs and all(_REMARK.encode() in path.read_bytes() for path in logs)):
-        raise InputError(
-            f"{folder} holds files that the demo did not write and would replace. "
-            "Choose another `out`."
-        )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from downdip.learning.model_folder import CARD, Model, load_model
 from downdip.runtime.errors import InputError, with_flags
-from downdip.runtime.files import PathLike, atomic_path, refuse_overwriting, write_text
+from downdip.runtime.files import PathLike, atomic_paths, refuse_overwriting, write_text
 from downdip.runtime.journal import Entry, fingerprint, open_journal
 from downdip.runtime.parallel import Progress
 from downdip.wells import recipes
@@ -164,8 +164,9 @@ def predict(
     record = _Record([*(index.notes if index else ()), *(donors.notes if donors else ())])
     with (
         open_journal(out.parent / f".{out.name}.journal", settings) as journal,
-        atomic_path(out) as scratch,
+        atomic_paths(out.parent, [audit.name, out.name]) as scratches,
     ):
+        scratch = scratches[out.name]
         entries = journal.run(
             partial(answer_task, estimate, intervals),
             map(load_task, files),
@@ -196,7 +197,7 @@ def predict(
             "all_finite": True,
             "matches_sample": sample and not (tally.unanswered or tally.beyond_sample),
         }
-        write_text(audit, _audit(result, settings | checks, record.hashes))
+        write_text(scratches[audit.name], _audit(result, settings | checks, record.hashes))
     return result
 
 

@@ -38,6 +38,7 @@ def steer(
     offsets: PathLike | Offsets | None = None,
     controls: PathLike | Controls | None = None,
     tops: "Data | None" = None,
+    tops_well: str | None = None,
     typewell_survey: "Data | None" = None,
     gr_curve: str | None = None,
     typewell_gr_curve: str | None = None,
@@ -66,6 +67,7 @@ def steer(
         offsets: A folder of interpreted wells nearby, or what ``read_offsets`` made of it.
         controls: The geologist's ``Controls``, or their TOML file.
         tops: The names and depths of the typewell's formation tops.
+        tops_well: The typewell's name in a file of many wells' tops, if its log has another.
         typewell_survey: The survey of a deviated typewell.
         gr_curve: The name of the log's GR curve, if the wrong one is chosen.
         typewell_gr_curve: The same for the typewell.
@@ -104,6 +106,7 @@ def steer(
         if typewell_survey is None
         else as_file(typewell_survey, "typewell_survey"),
         tops=None if tops is None else as_file(tops, "tops"),
+        tops_well=tops_well,
         gr_curve=gr_curve,
         typewell_gr_curve=typewell_gr_curve,
         units=units,
@@ -147,7 +150,7 @@ def _protect(inputs: Iterable[object], out: Path) -> None:
 def _read(log: File, survey: File, options: ReadOptions) -> Delivery:
     if options.typewell is not None:
         return read_delivery(log, survey, **vars(options))
-    for name in ("tops", "typewell_survey", "typewell_gr_curve", "typewell_units"):
+    for name in ("tops", "tops_well", "typewell_survey", "typewell_gr_curve", "typewell_units"):
         if getattr(options, name):
             raise InputError(
                 f"`{name}` describes a typewell. Give `typewell` too, or leave it out. Without a "

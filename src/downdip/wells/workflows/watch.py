@@ -9,15 +9,16 @@ from filelock import FileLock, Timeout
 
 from downdip.learning.model_folder import Model, load_model
 from downdip.runtime.errors import InputError
-from downdip.runtime.files import PathLike
+from downdip.runtime.files import PathLike, refuse_overwriting
 from downdip.wells.controls.depths import Pair
 from downdip.wells.controls.kinds import Controls
 from downdip.wells.feeds.gathering import Setting
-from downdip.wells.feeds.history import HISTORY, sweep
+from downdip.wells.feeds.history import HISTORY
 from downdip.wells.feeds.inbox import Inbox
 from downdip.wells.feeds.pieces import Reading
 from downdip.wells.offsets.index import Offsets, read_offsets
-from downdip.wells.report.status import new_stamp, write_status
+from downdip.wells.report.outputs import OUTPUT_NAMES
+from downdip.wells.report.status import STATUS, new_stamp, write_status
 from downdip.wells.workflows.watcher import Watcher, WatchResult, rig_in_feet
 
 Listener = Callable[[WatchResult | InputError], None]
@@ -44,6 +45,7 @@ def watch(
     controls: PathLike | Controls | None = None,
     typewell: PathLike | None = None,
     tops: PathLike | None = None,
+    tops_well: str | None = None,
     typewell_survey: PathLike | None = None,
     gr_curve: str | None = None,
     typewell_gr_curve: str | None = None,
@@ -88,7 +90,14 @@ def watch(
         Inbox(folder, Reading(gr_curve, units, survey_units), barred),
         out,
         Setting(
-            typewell, typewell_survey, tops, typewell_gr_curve, typewell_units, datum, wellhead
+            typewell,
+            typewell_survey,
+            tops,
+            typewell_gr_curve,
+            typewell_units,
+            datum,
+            wellhead,
+            tops_well,
         ),
         list(ties),
         target,
@@ -102,7 +111,7 @@ def watch(
     out.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(out / ".watch.lock", blocking=False):
-            sweep(out)
+            refuse_overwriting([], [out / name for name in (*OUTPUT_NAMES, STATUS)])
             if once:
                 return watcher.refresh(watcher.scan())
             try:

@@ -22,6 +22,8 @@ _WORD = re.compile(
     rf'"(?P<quoted>[^"]*)"|[NS] {_DIGITS} [EW](?!\S)|{_DIGITS} [NSEW](?!\S)|[NSEW] {_DIGITS}(?!\S)'
     r"|[(\[][^)\]]{0,20}[)\]](?!\S)|[^\s(\[]\S*(?: ?[(\[][^)\]]{0,20}[)\]])?|\S+"
 )
+_JOINS_WORDS = re.compile(r'["#(\[]|\b[NSEW]\b')
+_WORDS = re.compile(r'"|[A-Za-z] [A-Za-z\d]')
 _CHUNK = re.compile(r'"(?P<quoted>[^"]*)"|\S+(?: \S+)*')
 _DATE = r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}|\d{1,2} [A-Za-z]{3} \d{4}|[A-Za-z]{3} \d{1,2},? \d{4}"
 _CLOCK = r"\d{1,2}:\d\d(?::[\d.]+)?(?: [AaPp][Mm])?(?: (?:UTC|GMT|Z|[-+]\d\d:\d\d))?"
@@ -41,6 +43,8 @@ class _Cell(NamedTuple):
 
 def words(line: str) -> list[str]:
     """The words of a line. A comment's mark is none of them."""
+    if not _JOINS_WORDS.search(line):
+        return line.split()
     return [cell.text for cell in _words(line)]
 
 
@@ -85,10 +89,20 @@ class Columns:
     def data_row(self, line: str) -> Row:
         """One line of data as a cell for each column; if it cannot be fitted, its words."""
         width, row = len(self.spans), line.split()
-        if len(row) == width and all(self.numeric) and '"' not in line:
+        if len(row) == width and all(self.numeric) and not _WORDS.search(line):
             return row
-        if self.printed and self._holds(placed := [" ".join(each) for each in self._placed(line)]):
-            return placed
+        if (
+            len(parts := re.split(r"\s\s+", line.strip())) == width
+            and '"' not in line
+            and self._holds(parts)
+        ):
+            return parts
+        if self.printed:
+            placed = [" ".join(each) for each in self._placed(line)]
+            # A label such as "Tie in" may stand in the column of the stations' numbers.
+            labelled = placed[0][:1].isalpha() and 2 * sum(map(_is_value, placed)) > width
+            if self._holds(["", *placed[1:]] if labelled else placed):
+                return placed
         row, numbers = words(line), sum(self.numeric)
         if (fitted := respaced(line, width)) and (fitted == row or self._holds(fitted)):
             return fitted
@@ -211,7 +225,7 @@ def _numbers(line: str) -> list[_Cell]:
 
 
 def _is_value(word: str) -> bool:
-    return is_number(word.strip("NSEW "))
+    return word.replace(".", "", 1).isdigit() or is_number(word.strip("NSEW "))
 
 
 def _words(line: str) -> list[_Cell]:

@@ -49,16 +49,20 @@ def _read_table(
     spaced, stop = separator == " ", len(lines)
     notes: list[str] = []
     limits.refuse_large_table(stop - heading.stop, len(heading.names), source)
-    cells = _split_regular(lines[heading.stop :], separator, heading) if whole else None
+    width = len(split(lines[heading.data])) if spaced else len(heading.names)
+    cells = (
+        split_evenly(lines[heading.stop :], separator.strip(" ") or None, width) if whole else None
+    )
+    if not (cells and all(map(are_plain, cells if spaced else [cells[heading.depth]]))):
+        cells, stop = None, table_end(lambda index: split(lines[index]), stop, heading, spaced)
+    if spaced and heading.stop:
+        heading, split = _realign(lines[:stop], heading)
     kept: Sequence[int] = range(first_line + heading.stop, first_line + stop)
     remarks: list[Row] = []
-    if cells is None:
-        stop = table_end(lambda index: split(lines[index]), stop, heading, spaced)
-        if spaced and heading.stop:
-            heading, split = _realign(lines[:stop], heading)
-        body = dict(enumerate(lines[heading.stop : stop], start=first_line + heading.stop))
+    if cells is None or len(cells) != len(heading.names):
+        body = dict(zip(kept, lines[heading.stop : stop], strict=True))
         cells, kept, notes = _split_irregular(source, body, split, heading, spaced)
-        last = (line for line in lines[heading.stop : stop][-REMARKS_READ:])
+        last = lines[heading.stop : stop][-REMARKS_READ:]
         remarks = [[line] for line in last if not line.lstrip(separator)[:1].isdigit()]
     titles = [
         aligned.chunks(line) if spaced else _split(line, separator)
@@ -95,7 +99,9 @@ def _find_layout(source: str, head: list[str]) -> tuple[str, Heading] | None:
         if heading := find_heading(rows, spaced=separator == " "):
             # Names that a true separator parts evenly are not to be cut up further.
             even = separator != " " and len(rows[heading.data]) == len(rows[heading.named])
-            found.append(((even and heading.score > 1, heading.score, even), separator, heading))
+            # Uneven tabs only line the columns up.
+            merit = (even and heading.score > 1, heading.score, even, separator != "\t")
+            found.append((merit, separator, heading))
     return max(found, key=lambda layout: layout[0])[1:] if found else None
 
 
@@ -121,18 +127,16 @@ def _realign(lines: list[str], heading: Heading) -> tuple[Heading, Callable[[str
     return replace(found, data=heading.data), columns.data_row
 
 
-def _split_regular(body: list[str], separator: str, heading: Heading) -> list[list[str]] | None:
-    """Split in one pass a body whose lines are all complete and plain; else None."""
-    width, joined = len(heading.names), f"{separator}\n{separator}".join(body)
-    if separator == " " or '"' in joined or "#" in joined:
+def split_evenly(lines: list[str], separator: str | None, width: int) -> list[list[str]] | None:
+    """Split in one pass lines that are all complete and plain; else None. None parts at spaces."""
+    joined = f"{separator or ' '}\0{separator or ' '}".join(lines)
+    if '"' in joined or "#" in joined or "\x1a" in joined:
         return None
-    if joined.count(separator) != (width + 1) * len(body) - 2:
+    # A line of too many cells must not take the memory of a whole table.
+    cells = joined.split(separator, expected := (width + 1) * len(lines) - 1)
+    if len(cells) != expected or cells[width :: width + 1].count("\0") != len(lines) - 1:
         return None
-    cells = joined.split(separator)
-    if cells[width :: width + 1].count("\n") != len(body) - 1:
-        return None
-    columns = [cells[index :: width + 1] for index in range(width)]
-    return columns if are_plain(columns[heading.depth]) else None
+    return [cells[index :: width + 1] for index in range(width)]
 
 
 def _split_irregular(
@@ -143,7 +147,9 @@ def _split_irregular(
     rows: dict[int, Row] = {}
     short, long = {}, {}
     for number, line in body.items():
-        if not line.strip() or re.match(r"\s*#(\W|$)" if not spaced else r"\s*#", line):
+        if not line.strip() or (
+            "#" in line and re.match(r"\s*#" if spaced else r"\s*#(\W|$)", line)
+        ):
             continue
         row = split(line)
         if not "".join(row).strip():

@@ -64,7 +64,7 @@ def table_end(row_at: Callable[[int], Row], count: int, heading: Heading, spaced
 
 
 def _is_data(row: Row, all_numbers: bool) -> bool:
-    if row[0][:1].isdigit() and is_number(row[0]):
+    if row[0][:1].isdigit() and row[0][-1].isdigit():
         return True
     filled = [cell for cell in row if cell.strip()]
     if _LABEL.match(filled[0]) or not holds_data(filled):

@@ -79,7 +79,7 @@ def find_heading(rows: Sequence[Row], *, spaced: bool = False) -> Heading | None
                 heading.merit > best.merit if same_data else heading.score > best.score
             ):
                 best = heading
-    return best or _bare_tops(rows)
+    return best or _implied(rows)
 
 
 def headings_at(rows: Sequence[Row], start: int, *, spaced: bool = False) -> list[Heading]:
@@ -162,9 +162,11 @@ def _is_title(words: Row, heading: Heading) -> bool:
     return labelled or (not with_text and (numbers < 2 or 2 * numbers < min(len(words), 6)))
 
 
-def _bare_tops(rows: Sequence[Row]) -> Heading | None:
-    """Names and depths pasted from a spreadsheet without their heading."""
+def _implied(rows: Sequence[Row]) -> Heading | None:
+    """The heading of tops that were pasted without one, or of ResInsight's well path."""
     filled = [row for row in rows if "".join(row).strip()]
     if filled and all(len(r) == 2 and is_number(r[1]) and not is_number(r[0]) for r in filled):
         return Heading(["Formation", "Top"], ["", ""])
+    if filled[1:] and rows[0][:1] == ["WELLNAME:"] and sum(map(is_number, filled[1])) == 4:
+        return Heading(["X", "Y", "TVDMSL", "MDMSL"], [""] * 4, 1, 1, 1, 1)
     return None

@@ -7,8 +7,10 @@ lasio reshapes a flat list of values and so can slide them into the wrong curve 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, takewhile
 
 import numpy as np
 from lasio.reader import read_header_line
@@ -17,7 +19,7 @@ from downdip.runtime.errors import InputError
 from downdip.wells.io import limits
 from downdip.wells.io.curves import curves_of
 from downdip.wells.io.formats.aligned import respaced, words
-from downdip.wells.io.formats.delimited import read_delimited
+from downdip.wells.io.formats.delimited import read_delimited, split_evenly
 from downdip.wells.io.formats.titles import title_units
 from downdip.wells.io.names import DEPTH_ROLES, plain, role_of, split_heading
 from downdip.wells.io.numbers import decimal_mark, is_number, parse_numbers
@@ -31,7 +33,7 @@ _SEPARATORS = {"COMMA": ",", "TAB": "\t"}
 _VALUE_FIRST_IN_1_2 = ("strt", "stop", "step", "null")
 _RUN_TOGETHER = re.compile(r"(?<=\d)-(?=\d)")
 _LONGEST_HEADER_LINE = 500
-_LINES_SAMPLED = 1000
+_LINES_SAMPLED = 200
 _NUMBERS = re.compile(r"\s*[-+]?[\d.]+[\s,;]+[-+]?[\d.]+(?!\S*\s+:)")
 _OTHER = re.compile(r"O\b|OTH")
 _UNREAD = re.compile(r"CORE|TEST|PERF")
@@ -39,11 +41,23 @@ _UNREAD = re.compile(r"CORE|TEST|PERF")
 
 @dataclass(frozen=True)
 class _Section:
-    """``labels`` are the lines at its head, comments among them, that could name its columns."""
+    """The ``text`` under a title, from line ``first`` on. ``above`` is the comment over it."""
 
     title: str
-    lines: list[Line]
-    labels: list[str]
+    text: list[str]
+    first: int
+    above: str = ""
+
+    def lines(self) -> Iterator[Line]:
+        """The numbered lines that are neither blank nor comments."""
+        for number, line in enumerate(self.text, start=self.first):
+            if line.strip(" \t\x1a")[:1] not in ("", "#"):
+                yield number, line.strip(" \x1a")
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first of those lines."""
+        return [line for _, line in islice(self.lines(), _LINES_SAMPLED)]
 
     @property
     def kind(self) -> str:
@@ -52,7 +66,7 @@ class _Section:
         for ending, kind in (("_DATA", "A"), ("_DEFINITION", "C"), ("_PARAMETER", "P")):
             if name.endswith(ending):
                 return kind
-        numbered = self.lines and _NUMBERS.match(self.lines[0][1])
+        numbered = self.head and _NUMBERS.match(self.head[0])
         return "A" if "|" in self.title or (numbered and not _OTHER.match(name)) else name[:1]
 
     @property
@@ -64,12 +78,12 @@ class _Section:
 def read_las(source: str, text: str) -> list[Table]:
     """Parse a LAS file. A survey may stand beside the log, and in version 3 tops too."""
     sections = _sections(source, limits.split_lines(text, source))
-    header_lines = sum(len(section.lines) + 1 for section in sections if section.kind != "A")
+    header_lines = sum(1 for section in sections if section.kind != "A" for _ in section.lines())
     limits.refuse_past(limits.HEADER_LINES, header_lines, "header lines", source)
     facts = _facts(sections)
     tables = []
     for index, section in enumerate(sections):
-        if section.kind == "A" and section.lines and not _UNREAD.match(section.title):
+        if section.kind == "A" and section.head and not _UNREAD.match(section.title):
             tables += _section_tables(source, section, sections[:index], facts)
             limits.refuse_past(limits.TABLES, len(tables), "tables", source)
     for section in sections:
@@ -80,22 +94,22 @@ def read_las(source: str, text: str) -> list[Table]:
 
 
 def _sections(source: str, lines: list[str]) -> list[_Section]:
-    sections = [_Section("", [], [])]
-    comment, own, in_curves, in_other = "", sections[0].lines, False, False
-    for number, line in enumerate(lines, start=1):
-        line = line.strip(" \x1a") if not in_other else line
-        start = line.lstrip()[:1]
-        if start == "~" or (in_curves and own and _NUMBERS.match(line)):
-            title = line.strip().lstrip("~ ") if start == "~" else "A"
-            sections.append(_Section(title.upper(), own := [], [title, comment]))
-            limits.refuse_past(limits.HEADER_LINES, len(sections), "header lines", source)
-            in_curves = bool(re.match(r"C(URVES?\b|\b)", title, re.IGNORECASE))
-            in_other = bool(_OTHER.match(title.upper()))
-        if start == "#" and not in_other:
-            comment = line.strip("# ") if plain(line) else comment
-            sections[-1].labels.extend([comment] * (not own))
-        elif start != "~" and (start or in_other):
-            own.append((number, line))
+    starts = [
+        at for at, line in enumerate(lines) if "~" in line and line.lstrip(" \t\x1a")[0] == "~"
+    ]
+    limits.refuse_past(limits.HEADER_LINES, len(starts), "header lines", source)
+    sections = []
+    for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
+        title = lines[start].strip().lstrip("~ \x1a").upper()
+        # Some files put their data straight under the curve list.
+        own = range(start + 2, stop if re.match(r"C(URVES?)?\b", title) else 0)
+        data = next((at for at in own if _NUMBERS.match(lines[at])), stop)
+        if data < stop and not _NUMBERS.match(lines[start + 1]):
+            sections.append(_Section(title, lines[start + 1 : data], start + 2))
+            title, start = "A", data - 1
+        near = reversed(lines[max(start - 2, 0) : start + 1])
+        above = next((line for line in near if line.lstrip()[:1] == "#" and plain(line)), "")
+        sections.append(_Section(title, lines[start + 1 : stop], start + 2, above))
     return sections
 
 
@@ -115,11 +129,11 @@ def _section_tables(
 
 def _surveys_in_other(source: str, other: _Section, facts: dict[str, Fact]) -> list[Table]:
     """Directional companies print the survey among the remarks, often behind comment marks."""
-    lines = [re.sub(r"^(\s*)#", r"\1 ", line) for _, line in other.lines]
+    lines = [re.sub(r"^(\s*)#", r"\1 ", line) for line in other.text]
     if sum(len(re.findall(r"\d[\d.]*", line)) > 2 for line in lines) < 2:
         return []
     try:
-        tables = read_delimited(source, "\n".join(lines), other.lines[0][0])
+        tables = read_delimited(source, "\n".join(lines), other.first)
     except InputError:
         return []
     return [
@@ -142,7 +156,7 @@ def _header_unit(facts: dict[str, Fact]) -> str:
 
 def _items(section: _Section) -> Iterator[Item]:
     name = "Curves" if section.kind == "C" else "Well"
-    for _, line in section.lines:
+    for _, line in section.lines():
         line = line.strip()[:_LONGEST_HEADER_LINE]
         if "." in line or ":" in line:
             yield read_header_line(line, section_name=name)
@@ -186,26 +200,11 @@ def _table(source: str, data: _Section, curves: list[Item], facts: dict[str, Fac
             f"{source}: The ~A line differs from the curve list, and is followed: {order}."
         )
         curves = labelled
-    width = len(curves)
-    steps = len(data.lines)
-    if wrapped:  # Estimated from a sample of lines, since counting every value takes seconds.
-        counts = [len(line.split()) for _, line in data.lines[:_LINES_SAMPLED]]
-        steps = steps * sum(counts) // (len(counts) * width)
-    limits.refuse_large_table(steps, width, source)
-    separator = _SEPARATORS.get(fact("dlm")) or _separator_shown(data.lines[0][1], width)
-    rows = ((number, _values(line, separator, width)) for number, line in data.lines)
-    lines: list[int] = []
-    uneven: dict[int, int] = {}
-    values: list[str] = []
-    for number, row in _unwrap(source, rows, width) if wrapped else rows:
-        if len(row) == width:
-            lines.append(number)
-            values += row
-        elif any(map(is_number, row)):
-            uneven[number] = len(row)
-    notes += skip_uneven(source, uneven, len(lines) + len(uneven), width)
-    cells = [values[index::width] for index in range(width)]
-    mark = decimal_mark(cells) or ","  # LAS never groups thousands.
+    separator = _SEPARATORS.get(fact("dlm")) or _separator_shown(data.head[0], len(curves))
+    cells, lines, skipped = _cells(source, data, separator, len(curves), wrapped=wrapped)
+    notes += skipped
+    # LAS never groups thousands.
+    mark = (decimal_mark(cells) or ",") if "," in "".join(data.text) else "."
     null = float(parse_numbers([fact("null")], mark)[0])
     columns = [_column(curve, column, null) for curve, column in zip(curves, cells, strict=True)]
     unit = ""
@@ -222,12 +221,40 @@ def _table(source: str, data: _Section, curves: list[Item], facts: dict[str, Fac
     return Table(source, f"LAS {fact('vers')}".strip(), columns, lines, facts, unit, mark, notes)
 
 
+def _cells(
+    source: str, data: _Section, separator: str | None, width: int, *, wrapped: bool
+) -> tuple[list[list[str]], Sequence[int], list[str]]:
+    """Each curve's cells, each row's line, and a note of any lines that were skipped."""
+    steps = len(data.text)
+    if wrapped:  # Estimated from a sample of lines, since counting every value takes seconds.
+        steps = steps * sum(len(line.split()) for line in data.head) // (len(data.head) * width)
+    limits.refuse_large_table(steps, width, source)
+    cells = None if wrapped else split_evenly(data.text, separator, width)
+    if cells is not None:
+        return cells, range(data.first, data.first + steps), []
+    rows = ((number, _values(line, separator, width)) for number, line in data.lines())
+    lines: list[int] = []
+    uneven: dict[int, int] = {}
+    values: list[str] = []
+    for number, row in _unwrap(source, rows, width) if wrapped else rows:
+        if len(row) == width:
+            lines.append(number)
+            values += row
+        elif any(map(is_number, row)):
+            uneven[number] = len(row)
+    notes = skip_uneven(source, uneven, len(lines) + len(uneven), width)
+    return [values[index::width] for index in range(width)], lines, notes
+
+
 def _as_labelled(data: _Section, curves: list[Item]) -> list[Item]:
     """The curves in the order of the names that stand over the data, if there are such names."""
-    rows = [re.split(r"[\s,;]+", line.strip()) for _, line in data.lines[:_LINES_SAMPLED:20]]
+    rows = [re.split(r"[\s,;]+", line.strip()) for line in data.head[::10]]
     count = Counter(map(len, rows)).most_common(1)[0][0]
-    for line in [*data.labels, data.lines[0][1]]:
+    comments = takewhile(lambda line: line.lstrip()[:1] in ("", "#"), data.text[:_LINES_SAMPLED])
+    for line in [data.title, data.above, *comments, data.head[0]]:
         labels = words(re.sub(r"(?i)^A(SCII)?\b|[,;]", " ", line))
+        if list(map(plain, labels)) == [plain(curve["name"]) for curve in curves]:
+            break
         spare, found = list(curves), []
         for label in labels if len(labels) == count else ():
             name, unit = split_heading(label)
@@ -329,6 +356,8 @@ def _as_index(column: Column, header_unit: str) -> Column:
     if role == "md" or (not role and length_unit(column.unit or header_unit)):
         vertical = re.search(r"true vert|\btvd\b", column.description, re.IGNORECASE)
         role = "tvd" if vertical else "md"
+    elif not role and re.fullmatch(r"s(ec)?|ms|min|h(r|ours?)?|d(ays?)?", column.unit.lower()):
+        role = "time"
     null = column.null if column.null is not None and column.null < 0 else None
     unit = column.unit or header_unit or title_units([[column.description]]).get("depth", "")
     return replace(column, role=role, null=null, unit=unit if role in DEPTH_ROLES else column.unit)

@@ -9,7 +9,7 @@ from downdip.wells.io.names import plain, split_heading, tidy
 from downdip.wells.io.table import Fact
 from downdip.wells.io.units import length_unit
 
-_TOKEN = re.compile(r"\d[\d.,]*|[^\W\d_]+|\(")
+_TOKEN = re.compile(r"\d(?:[\d.,]*\d)?|[^\W\d_]+|[(\[,;]| - ")
 _SUBJECTS = {
     "depth": r"depths?|mds?|tvds?|td|z|lengths?|data|measurements?|values",
     "map": r"x|y|xy|dx|dy|eastings?|northings?|coordinates?|map|grid|utm|horizontal",
@@ -17,7 +17,7 @@ _SUBJECTS = {
     "units": r"units?|uom",
 }
 _SYSTEMS = {"metric": "m", "si": "m"} | dict.fromkeys(("imperial", "english", "oilfield"), "ft")
-_OF_NAME = re.compile(r"\W*(well|field|company|operator|rig|lease|site)( ?name)? ?:", re.IGNORECASE)
+_SPELLED = re.compile(r"met(re|er|ric)|feet")
 _PLAN = re.compile(
     r"\W*((well ?)?(plan|planned|proposal|proposed)(\W*(rev\w*)?\W*\d+)?"
     r"|(plan|planned|planning|proposed|proposal)( geodetic)?"
@@ -47,7 +47,7 @@ def title_units(titles: Sequence[Row]) -> dict[str, str]:
     found: dict[str, set[str]] = {}
     for row in titles:
         line = " ".join(filter(None, row))[:_LONGEST_TITLE]
-        for subject, unit in () if _OF_NAME.match(line) else _units_in(line.lower()):
+        for subject, unit in _units_in(line.lower()):
             found.setdefault(subject, set()).add(unit)
     return {subject: units.pop() for subject, units in found.items() if len(units) == 1}
 
@@ -73,6 +73,6 @@ def _units_in(line: str) -> Iterator[tuple[str, str]]:
             yield "hint" if of_a_value else "depth", unit
         elif subjects == {"units"} and not of_a_value:
             yield "depth", unit
-        elif not subjects and not of_a_value and (before == "(" or len(word) > 3):
+        elif not subjects and not of_a_value and (before in ("(", "[") or _SPELLED.match(word)):
             yield "hint", unit
         subjects = set()

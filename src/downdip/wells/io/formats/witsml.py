@@ -67,6 +67,11 @@ def _text(element: Element, name: str) -> str:
     return (element.findtext("{*}" + name) or "").strip()
 
 
+def _unit(item: Element) -> str:
+    """Only in WITSML is "gr" an angle."""
+    return "gon" if item.get("uom") == "gr" else item.get("uom", "")
+
+
 def _state(element: Element) -> str:
     return _text(element, "commonData/{*}itemState").lower()
 
@@ -82,7 +87,7 @@ def _described(table: Table, element: Element) -> Table:
         label: element.find("{*}" + name) for label, name in (_FACTS | {"title": "name"}).items()
     }
     facts = {
-        label: Fact(item.text.strip(), item.get("uom", ""))
+        label: Fact(item.text.strip(), _unit(item))
         for label, item in items.items()
         if item is not None and item.text
     }
@@ -121,7 +126,9 @@ def _records(
             next((record.find("{*}" + tag) for tag in tags if _text(record, tag)), None)
             for record in records.values()
         ]
-        if units := [item.get("uom", "") for item in found if item is not None]:
+        if units := [_unit(item) for item in found if item is not None]:
+            if name in ("incl", "azi") and units[0] and not degrees_in(units[0]):
+                raise blank.error(f"{name} is in {units[0]!r}. Export the angles in degrees.")
             columns.append(Column(name, units[0], [_cell(item, units[0]) for item in found]))
     return replace(blank, columns=columns, lines=list(records), notes=[])
 
@@ -130,7 +137,7 @@ def _cell(item: Element | None, column_unit: str) -> str:
     """Each value has its own unit, which may differ from its column's."""
     if item is None:
         return ""
-    value, unit = (item.text or "").strip(), item.get("uom", column_unit)
+    value, unit = (item.text or "").strip(), _unit(item) or column_unit
     if unit == column_unit:
         return value
     if (own := degrees_in(unit)) and (wanted := degrees_in(column_unit)):

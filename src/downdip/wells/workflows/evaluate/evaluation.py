@@ -156,7 +156,7 @@ def _refuse_clashes(files: Iterable[WellFiles], out: Path, ledger: Path) -> None
             f"{ledger} is one of the files that are replaced. Choose another `ledger`."
         )
     inputs = [path for well in files for path in (well.horizontal, well.typewell)]
-    refuse_overwriting(inputs, [*outputs, ledger])
+    refuse_overwriting(inputs, outputs)
 
 
 def _entry_or_failure(entry: Entry) -> Entry | Failure:
