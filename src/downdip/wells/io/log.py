@@ -45,7 +45,21 @@ class Log:
 
 
 def read_log(path: File, units: str | None = None, *, gr_curve: str | None = None) -> Log:
-    """Read a GR log from LAS, a table or WITSML. ``units`` serves if the file states none."""
+    """Read a GR log from LAS, a table or WITSML.
+
+    Args:
+        path: The file.
+        units: ``"ft"`` or ``"m"``, for a file that does not state its depth unit.
+        gr_curve: The name of the GR curve, if the wrong one is chosen.
+
+    Returns:
+        ``md`` in feet, ``gr`` with NaN where it is missing, the file's own ``unit``, the elevation
+        of its ``datum`` in feet or None, and ``notes`` on every repair.
+
+    Example:
+        >>> log = downdip.read_log("demo/inputs/lateral.las")
+        >>> print(log.md[-1], log.gr[-1], log.unit)
+    """
     table, hint = log_table(path, gr_curve), Units(units, option="units")
     note_unstated(table, measured_depth(table), hint)
     return parse_log(table, hint, gr_curve=gr_curve)

@@ -23,7 +23,7 @@ _IDS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class WellAnswer:
     """One well's ``values`` (a line for each row of its file), and the rows that were asked."""
 
     well: str
@@ -32,7 +32,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleSubmission:
     """A sample file: its two column names, and how to read the ids below them."""
 
     path: Path
@@ -54,7 +54,7 @@ class Sample:
 
 
 @dataclass
-class Tally:
+class RowTally:
     """What was written. ``unanswered`` counts, by well, the sample's ids that were left out."""
 
     rows: int = 0
@@ -62,7 +62,7 @@ class Tally:
     unanswered: dict[str, int] = field(default_factory=dict)
 
 
-def find_sample(folder: Path) -> Sample | None:
+def find_sample(folder: Path) -> SampleSubmission | None:
     """The folder's sample file, if it has one."""
     path = next((path for path in folder.iterdir() if path.name.lower() == SAMPLE), None)
     if path is None:
@@ -77,14 +77,17 @@ def find_sample(folder: Path) -> Sample | None:
         raise InputError(
             f"{path} has no heading such as id,tvt above its ids. Add one, or remove the file."
         )
-    return Sample(path, (names[0], names[1]), head.encoding, first)
+    return SampleSubmission(path, (names[0], names[1]), head.encoding, first)
 
 
 def write_submission(
-    path: Path, answers: Iterable[Answer], extra_names: Sequence[str], sample: Sample | None
-) -> Tally:
+    path: Path,
+    answers: Iterable[WellAnswer],
+    extra_names: Sequence[str],
+    sample: SampleSubmission | None,
+) -> RowTally:
     """Write the answers as they arrive, or in the order of ``sample``."""
-    tally = Tally()
+    tally = RowTally()
     with path.open("w", encoding="utf-8", newline="") as stream:
         names = [*(sample.names if sample else ("id", "tvt")), *extra_names]
         stream.write(",".join(map(csv_cell, names)) + "\n")
@@ -102,7 +105,7 @@ def write_submission(
 class _Spool:
     """Answers on disk, with a flag on each row that is still to be written."""
 
-    def __init__(self, scratch: IO[bytes], answers: Iterable[Answer]) -> None:
+    def __init__(self, scratch: IO[bytes], answers: Iterable[WellAnswer]) -> None:
         self.spans: dict[str, slice] = {}
         total, width = 0, 1
         for answer in answers:
@@ -139,7 +142,9 @@ class _Spool:
         return np.frombuffer(data).reshape(-1, self._width)
 
 
-def _write_in_order(stream: IO[str], spool: _Spool, sample: Sample, tally: Tally) -> None:
+def _write_in_order(
+    stream: IO[str], spool: _Spool, sample: SampleSubmission, tally: RowTally
+) -> None:
     ids = sample.ids()
     while batch := list(islice(ids, _IDS_AT_ONCE)):
         # Gathered by well, so that a shuffled sample costs one read a well and not one a row.

@@ -44,7 +44,19 @@ class Survey:
 
 
 def read_survey(path: File, units: str | None = None) -> Survey:
-    """Read a survey from LAS, a table or WITSML. ``units`` serves if the file states none."""
+    """Read a directional survey from LAS, a table or WITSML.
+
+    Args:
+        path: The file.
+        units: ``"ft"`` or ``"m"``, for a file that does not state its depth unit.
+
+    Returns:
+        Each station's ``md`` and ``position`` (east, north, TVD) in feet, and ``unit``, ``datum``
+        and ``notes`` as for ``read_log``.
+
+    Example:
+        >>> east, north, tvd = downdip.read_survey("demo/inputs/survey.csv").position[-1]
+    """
     table, hint = survey_table(path), Units(units, option="units")
     note_unstated(table, survey_depth(table), hint)
     return parse_survey(table, hint)

@@ -22,9 +22,15 @@ _PROGNOSIS = re.compile(r"prog|plan|predict|expect|\best|forecast", re.IGNORECAS
 
 
 def read_tops(path: File, units: str | None = None, *, well: str | None = None) -> dict[str, float]:
-    """The depth in feet of each top in a file, by name, shallowest first.
+    """The depth in feet of each formation top in a file, by name, shallowest first.
 
-    ``units`` ("ft" or "m") serves if the file states none. ``well`` chooses among many wells.
+    Args:
+        path: The file.
+        units: ``"ft"`` or ``"m"``, for a file that does not state its depth unit.
+        well: The well's name, in a file of many wells' tops.
+
+    Example:
+        >>> print(downdip.read_tops("demo/inputs/tops.csv")["Target top"])
     """
     table = tops_table(path, [well] if well else [])
     if list(depth_columns(table)) == ["tvdss"]:

@@ -22,7 +22,7 @@ from downdip.wells.model.well import Floats
 
 
 @dataclass(frozen=True)
-class Curve:
+class CurveSummary:
     """One column as the file has it: the count of its numbers, and their range if it has any."""
 
     name: str
@@ -49,7 +49,7 @@ class Content:
     top: float
     base: float
     datum: float | None
-    curves: tuple[Curve, ...]
+    curves: tuple[CurveSummary, ...]
     notes: tuple[str, ...]
 
 
@@ -66,6 +66,10 @@ def inspect(file: File, *, gr_curve: str | None = None, units: str | None = None
 
     ``units`` ("ft" or "m") serves if the file does not clearly state its own. A file with nothing
     usable is refused, with the cause.
+
+    Example:
+        >>> for table in downdip.inspect("demo/inputs/survey.csv").contents:
+        ...     print(table.kind, table.rows, table.unit, table.notes)
     """
     contents, refusals = [], []
     tables = sorted(read_tables(file), key=lambda table: table.standing)
@@ -126,8 +130,8 @@ def _read(
     return "gamma-ray log", measured_depth(table), log.md, log.datum
 
 
-def _curve(table: Table, column: Column) -> Curve:
+def _curve(table: Table, column: Column) -> CurveSummary:
     values = parse_numbers(column.cells, table.decimal, column.unit)
     values = values[np.isfinite(values) & (values != column.null) & ~np.isin(values, NULL_CODES)]
     lowest, highest = (float(values.min()), float(values.max())) if len(values) else (None, None)
-    return Curve(column.name, column.unit, len(values), lowest, highest)
+    return CurveSummary(column.name, column.unit, len(values), lowest, highest)

@@ -16,7 +16,13 @@ from downdip.runtime.journal import Entry, fingerprint, open_journal
 from downdip.runtime.parallel import Progress
 from downdip.wells import recipes
 from downdip.wells.io.field import WellFiles, find_wells
-from downdip.wells.io.submission import Answer, Sample, Tally, find_sample, write_submission
+from downdip.wells.io.submission import (
+    RowTally,
+    SampleSubmission,
+    WellAnswer,
+    find_sample,
+    write_submission,
+)
 from downdip.wells.workflows.fields.answers import Transferred, answer_task
 from downdip.wells.workflows.fields.tasks import Failure, load_task, task_key
 
@@ -63,7 +69,7 @@ class _Record:
     risks: dict[str, float] = field(default_factory=dict)
     transferred: list[Transferred] = field(default_factory=list)
 
-    def answers(self, entries: Iterable[Entry]) -> Iterator[Answer]:
+    def answers(self, entries: Iterable[Entry]) -> Iterator[WellAnswer]:
         for entry in entries:
             facts, well = entry.facts, entry.facts["well"]
             self.hashes |= facts["inputs"]
@@ -74,12 +80,12 @@ class _Record:
                 self.risks[well] = facts["risk"]
                 if copied := facts.get("transferred"):
                     self.transferred.append(Transferred(**copied))
-                yield Answer(well, **entry.arrays)
+                yield WellAnswer(well, **entry.arrays)
         if not self.risks:
             reasons = [f"{f.well}: {f.reason}" for f in self.failures[:_FAILURES_QUOTED]]
             raise InputError("\n".join(["No well could be predicted.", *reasons]))
 
-    def compare(self, sample: Sample, tally: Tally) -> None:
+    def compare(self, sample: SampleSubmission, tally: RowTally) -> None:
         failed = {failure.well for failure in self.failures}
         for well, count in tally.unanswered.items():
             if well not in failed:

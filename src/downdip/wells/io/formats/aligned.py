@@ -61,7 +61,7 @@ def respaced(line: str, width: int) -> list[str] | None:
 
 
 @dataclass(frozen=True)
-class Columns:
+class AlignedColumns:
     """Where each column lies in a line, and which ones hold numbers. If the table is not
     ``printed`` in straight columns, the places are only those of its heading's words."""
 
@@ -132,7 +132,7 @@ class Columns:
         return [min(stop, cell.stop) - max(start, cell.start) for start, stop in self.spans]
 
 
-def find_columns(heading: Sequence[str], body: Sequence[str]) -> Columns:
+def find_columns(heading: Sequence[str], body: Sequence[str]) -> AlignedColumns:
     """The columns of a table, from the lines of its names and of its data."""
     sample = [
         line for line in body[:: len(body) // _ROWS_SAMPLED + 1] if any(map(is_number, words(line)))
@@ -155,34 +155,34 @@ def find_columns(heading: Sequence[str], body: Sequence[str]) -> Columns:
     if rows and (numbers := _columns(rows, rows[0])).printed:
         return _with_blank_columns(numbers, heading)
     cells = max(map(_words, heading), key=len)
-    return Columns([cell[1:] for cell in cells], [True] * len(cells), False)
+    return AlignedColumns([cell[1:] for cell in cells], [True] * len(cells), False)
 
 
-def _columns(rows: list[list[_Cell]], names: list[_Cell]) -> Columns:
+def _columns(rows: list[list[_Cell]], names: list[_Cell]) -> AlignedColumns:
     stacks = list(zip(*rows, strict=True))
     spans = [(min(c.start for c in stack), max(c.stop for c in stack)) for stack in stacks]
     numeric = [2 * sum(_is_value(cell.text) for cell in stack) > len(stack) for stack in stacks]
     gaps = sorted(after[0] - before[1] for before, after in pairwise(spans))
     printed = bool(gaps) and gaps[0] > 0 and gaps[len(gaps) // 2] > 1
-    return Columns(spans if printed else [name[1:] for name in names], numeric, printed)
+    return AlignedColumns(spans if printed else [name[1:] for name in names], numeric, printed)
 
 
-def _with_text_column(numbers: Columns, names: list[_Cell], text: int) -> Columns:
+def _with_text_column(numbers: AlignedColumns, names: list[_Cell], text: int) -> AlignedColumns:
     spans, numeric = list(numbers.spans), list(numbers.numeric)
     edge = min(spans[0][0], names[1].start) - 1
     spans.insert(text, (spans[-1][1] + 1, 10**6) if text else (0, edge))
     numeric.insert(text, False)
-    return Columns(spans, numeric, numbers.printed)
+    return AlignedColumns(spans, numeric, numbers.printed)
 
 
-def _with_blank_columns(numbers: Columns, heading: Sequence[str]) -> Columns:
+def _with_blank_columns(numbers: AlignedColumns, heading: Sequence[str]) -> AlignedColumns:
     """Add a column for each name that has no numbers under it or close by."""
     columns = dict(zip(numbers.spans, numbers.numeric, strict=True))
     for line in heading:
         for _, start, stop in _cells(_CHUNK, line):
             if all(stop < left - 1 or start > right + 1 for left, right in columns):
                 columns[start, stop] = False
-    return Columns(sorted(columns), [columns[span] for span in sorted(columns)], True)
+    return AlignedColumns(sorted(columns), [columns[span] for span in sorted(columns)], True)
 
 
 def _heading_splits(line: str) -> list[list[_Cell]]:
