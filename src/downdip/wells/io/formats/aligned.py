@@ -5,6 +5,7 @@ So the numbers show how many columns there are, and each line is fitted to them.
 """
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -72,7 +73,7 @@ class AlignedColumns:
     def heading_row(self, line: str) -> Row:
         """One line of a heading as a cell for each column."""
         parts = _cells(_CHUNK, line)
-        under = [[at for at, overlap in enumerate(self._overlaps(c)) if overlap > 0] for c in parts]
+        under = [[at for at, overlap in self._overlaps(c).items() if overlap > 0] for c in parts]
         placed = {
             own[0]: part.text for part, own in zip(parts, under, strict=True) if len(own) == 1
         }
@@ -125,11 +126,14 @@ class AlignedColumns:
         row: list[list[str]] = [[] for _ in self.spans]
         for cell in _words(line):
             overlaps = self._overlaps(cell)
-            row[overlaps.index(max(overlaps))].append(cell.text)
+            row[max(overlaps, key=overlaps.__getitem__)].append(cell.text)
         return row
 
-    def _overlaps(self, cell: _Cell) -> list[int]:
-        return [min(stop, cell.stop) - max(start, cell.start) for start, stop in self.spans]
+    def _overlaps(self, cell: _Cell) -> dict[int, int]:
+        """The characters that a cell shares with each column around it; negative if apart."""
+        first, last = (bisect(self.spans, (edge, edge)) for edge in (cell.start, cell.stop))
+        near = enumerate(self.spans[(first := max(first - 1, 0)) : last + 1], start=first)
+        return {at: min(stop, cell.stop) - max(start, cell.start) for at, (start, stop) in near}
 
 
 def find_columns(heading: Sequence[str], body: Sequence[str]) -> AlignedColumns:

@@ -90,9 +90,7 @@ def _join_broken_cells(text: str) -> Iterator[str]:
 def _find_layout(source: str, head: list[str]) -> tuple[str, Heading] | None:
     """The separator is the one under which the heading names the most known columns."""
     found, text = [], "".join(head)
-    for separator in _SEPARATORS if "\t" in text or " " in text else _SEPARATORS[:-1]:
-        if separator != " " and separator not in text:
-            continue
+    for separator in (each for each in _SEPARATORS if each in text.replace("\t", "\t ")):
         rows = [_split(line, separator) for line in head]
         if separator != " ":
             limits.refuse_past(limits.COLUMNS, max(map(len, rows)), "columns", source)
@@ -124,7 +122,7 @@ def _realign(lines: list[str], heading: Heading) -> tuple[Heading, Callable[[str
     found = find_heading([[]] * top + rows + [["0"] * len(columns.spans)])
     if found is None or not found.stop:
         return heading, aligned.words
-    return replace(found, data=heading.data), columns.data_row
+    return replace(found, stop=max(found.stop, heading.stop), data=heading.data), columns.data_row
 
 
 def split_evenly(lines: list[str], separator: str | None, width: int) -> list[list[str]] | None:

@@ -31,7 +31,7 @@ def table_end(row_at: Callable[[int], Row], count: int, heading: Heading, spaced
             next(filter(is_number, each), "") if spaced else "".join(each[depth_at : depth_at + 1])
             for each in (first, recent[-1], row)
         ]
-        top, last, new = parse_numbers(cells, "," if ";" in "".join(cells) else ".").tolist()
+        top, last, new = parse_numbers(cells, ".").tolist()
         return new >= last if last >= top else new <= last
 
     def looks_alike(row: Row) -> bool:
