@@ -16,7 +16,7 @@ from downdip import read_log
 from downdip.wells.io.exports import Column
 from downdip.wells.io.las_writer import write_las
 
-SHAPES = [(2_000, 2), (25_000, 2), (25_000, 12), (10_000, 60), (200_000, 4)]
+SHAPES = [(2_000, 2), (25_000, 12), (10_000, 60), (200_000, 4)]
 REPEATS = 5
 
 

@@ -235,3 +235,14 @@ def test_a_plan_in_witsml_is_not_drilled_hole(folder, clean):
         trajectory(INCLINATION * 0.9, "<commonData><itemState>plan</itemState></commonData>"),
     )
     assert_clean(folder.gather(), clean)
+
+
+@pytest.mark.parametrize("name", ["st01_survey.csv", "stand_61.csv"])
+def test_a_sidetrack_is_not_mixed_with_the_hole_that_it_left(folder, clean, name):
+    folder.send("old.las", las(5000, 7000, np.where(MD < 6000, GR, 200)))
+    folder.send("old.csv", survey(5000, 7000, np.where(STATIONS < 6000, INCLINATION, 89)))
+    folder.send("new.las", las(6000, 6500, well="Smith 1H ST01"))
+    folder.send(name, survey(6000, 6500))
+    well = folder.gather().delivery.well
+    assert (well.name, well.md[-1]) == ("Smith 1H ST01", 6500)
+    np.testing.assert_allclose([well.gr, well.z], [clean.gr[:1501], clean.z[:1501]], atol=1e-3)

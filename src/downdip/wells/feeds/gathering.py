@@ -7,6 +7,7 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 from downdip.wells.feeds.merging import Merged, merge
 from downdip.wells.feeds.pieces import Kind, Piece
+from downdip.wells.feeds.sidetracks import live_hole, parent_well
 from downdip.wells.io.delivery import (
     LONGEST_EXTENSION_FEET,
     Delivery,
@@ -73,21 +74,22 @@ def _gather(pieces: Sequence[Piece], setting: Setting, name: str, left_out: list
     # The lateral's log ends near its survey, as another well's would only by chance.
     surveyed_to = max(map(_end, surveys))
     well = min(logs, key=lambda log: abs(_end(log) - surveyed_to)).well
-    well = well or next((each.well for each in reversed(surveys) if each.well), "")
+    well = parent_well(well or next((each.well for each in reversed(surveys) if each.well), ""))
     left_out += [
         f"{each.source.name} is of the well {each.well}, not {well}, and was left out. If it is "
         "the typewell, give it with `typewell` or put 'typewell' in its name."
         for each in (*logs, *surveys)
-        if not _same(each.well, well)
+        if not _same(parent_well(each.well), well)
     ]
-    logs, surveys = ([p for p in each if _same(p.well, well)] for each in (logs, surveys))
-    if not surveys:
-        raise InputError(f"No survey of {well} has come yet.")
+    live, well, notes = live_hole([*logs, *surveys], well)
+    logs, surveys = _of(live, "log"), _of(live, "survey")
+    if not logs or not surveys:
+        raise InputError(f"No {'survey' if logs else 'GR log'} of {well} has come yet.")
     surveys = _without_plans(surveys, max(map(_end, logs)), left_out)
     gr = merge(logs)
     log, path, stations = _read(gr, surveys, left_out)
     used = [*logs, *surveys]
-    notes = [*(note for piece in used for note in piece.notes), *gr.revisions, *stations.revisions]
+    notes += [*(note for piece in used for note in piece.notes), *gr.revisions, *stations.revisions]
     log = replace(
         log,
         name=well or name,
@@ -95,8 +97,10 @@ def _gather(pieces: Sequence[Piece], setting: Setting, name: str, left_out: list
         section_azimuth=_newest(used, "section_azimuth"),
         notes=(*log.notes, *_latest(notes)),
     )
-    own = [p for p in _of(pieces, "tops") if p.well and well and _same(p.well, well)]
-    reference = _reference([p for p in pieces if p not in own], setting, log, path)
+    picked = [p for p in _of(pieces, "tops") if p.well and well]
+    picked = [p for p in picked if same_well(parent_well(p.well), parent_well(well))]
+    own = [p for p in picked if same_well(p.well, well)]
+    reference = _reference([p for p in pieces if p not in picked], setting, log, path)
     if reference is None:
         delivery = deliver_alone(log, path, datum=setting.datum, wellhead=setting.wellhead)
     else:
