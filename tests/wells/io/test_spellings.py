@@ -126,6 +126,16 @@ def test_every_spelling_gives_the_clean_result(kind):
         assert_allclose(found_numbers, numbers, atol=1e-8, err_msg=spelling)
 
 
+def test_runs_of_zeros_are_gaps_in_a_folder_of_wells_too():
+    gr = [0 if 10 <= row < 20 else 50 + row for row in range(30)]
+    lateral = "".join(f"{row},{row},0,-900,{value},1005\n" for row, value in enumerate(gr))
+    typewell = "".join(f"{1000 + row},{value}\n" for row, value in enumerate(gr))
+    texts = "MD,X,Y,Z,GR,TVT_input\n" + lateral, "TVT,GR\n" + typewell
+    well = read_well(WellBytes("a", *(Source("file", each.encode()) for each in texts)))
+    for found in (well.gr, well.typewell.gr):
+        assert_array_equal(np.flatnonzero(np.isnan(found)), range(10, 20))
+
+
 def test_names_between_spaces_are_kept_whole():
     names, depths = read("tops", b"Formation  MD\nAustin Chalk  950.5\nBuda  1300\nDel Rio 1310")
     assert (names, depths) == (["Austin Chalk", "Buda", "Del Rio"], [950.5, 1300, 1310])

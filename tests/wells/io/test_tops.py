@@ -69,6 +69,12 @@ def test_a_file_of_many_wells_gives_this_wells_tops(text):
         read_tops(file(text))
 
 
+def test_another_wells_tops_are_used_with_a_note():
+    typewell = Source("log", b"Well:,Elk 4\nMD (ft),GR\n6000,50\n8000,60\n")
+    tops = file("Well,Formation,MD\n" + listed("Elk 4H,{name},{md}"))
+    assert "tops of Elk 4H, and are taken" in read_reference(typewell, tops=tops).notes[0]
+
+
 def test_a_typewell_finds_its_tops_by_its_identifier():
     log = b"~V\n~W\nWELL. Elk 4 :\nUWI. 05-123-45678 :\n~C\nDEPT.FT :\nGR. :\n~A\n1 5\n9000 6\n"
     tops = file("API,Formation,MD\n0512345678,Codell,6975\n0512345679,Codell,6990\n")

@@ -43,6 +43,8 @@ def tops_table(file: File, names: Sequence[str] = (), *, option: str = "well") -
     table = read_table(file, "tops", is_tops)
     wells = facts.by_well(table)
     if len(wells) < 2:
+        if names and (own := facts.stated_well(table)) and not matching_wells(own, names):
+            table.note(f"These are the tops of {own}, and are taken for those of {names[0]}")
         return table
     for place, name in product(range(len(table.having("well"))), filter(None, names)):
         listing = facts.by_well(table, place) if place else wells
@@ -115,13 +117,9 @@ def _names(table: Table) -> Column:
     named = next(
         (c for c in (*table.having("formation"), *table.having("top")) if c in texts), None
     )
+    numbered = next((c for c in table.having("formation") if not _is_text(c)), None)
     varied = max(texts, key=lambda column: len(set(column.cells)), default=None)
-    return (
-        named
-        or next((c for c in table.having("formation") if not _is_text(c)), None)
-        or varied
-        or table.require("formation")
-    )
+    return named or numbered or varied or table.require("formation")
 
 
 def _numbered(table: Table, picks: dict[tuple[float, str], int]) -> dict[str, float]:
