@@ -50,7 +50,8 @@ def main(folder=None):
     print("\n| Border | Echoes: median | Worst | Time |\n|---|---|---|---|")
     unbounded = forward(maps, acquisition=replace(OPENFWI, boundary_speed=12000))
     seconds = {}
-    for boundary in ("wide", "thin"):
+    for boundary in ("wide", "thin", "pml"):
+        forward(maps[0], acquisition=replace(OPENFWI, boundary=boundary))  # compiles
         start = time.process_time()
         result = forward(maps, acquisition=replace(OPENFWI, boundary=boundary), jobs=1)
         seconds[boundary] = time.process_time() - start

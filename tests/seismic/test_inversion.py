@@ -126,32 +126,6 @@ def test_the_real_openfwi_pair_is_inverted(shared_data):
     assert second < 0.7 * first
 
 
-def test_another_geometry_is_inverted_from_a_start():
-    """Between two boreholes, from a constant map, with another wavelet and spacing."""
-    survey = replace(
-        OPENFWI,
-        shape=(40, 30),
-        spacing=5.0,
-        time_step=0.0005,
-        samples=400,
-        wavelet=ricker(35, 0.0005),
-        sources=[(5, depth) for depth in range(20, 200, 40)],
-        receivers=[(140, depth) for depth in range(0, 200, 10)],
-        boundary_speed=2500,
-        ignored_samples=0,
-    )
-    truth, start = np.full((2, *survey.shape), 2000.0)
-    truth[12:26] = 2700
-    shots = forward(truth, acquisition=survey, jobs=1)
-    found = invert(shots, acquisition=survey, start=start, polish=120, jobs=1).maps[0, 0]
-    assert np.abs(found - truth).mean() < 0.2 * np.abs(start - truth).mean()
-    with pytest.raises(InputError, match="--start"):
-        invert(shots, acquisition=survey)
-    for wrong, cause in (10 * shots, "as loud"), (-shots, "explains"):
-        with pytest.raises(InputError, match=cause):
-            invert(wrong, acquisition=survey, start=start, polish=5, jobs=1)
-
-
 def shot_in(speeds, **changes):
     return forward(speeds, acquisition=replace(OPENFWI, **changes), jobs=1)[0]
 

@@ -96,7 +96,7 @@ def test_cores_and_a_cluster_that_loses_a_worker_give_the_same_maps(cluster, sho
         ({"report": "page.pdf"}, "must end in .html"),
         ({"stages": 3}, "Give 1 or 2"),
         ({"polish": -1}, "--polish"),
-        ({"start": np.full((70, 70), 2000)}, "With --start, --polish"),
+        ({"start": np.full((70, 70), 2000)}, "With a `start`, `polish`"),
         ({"start": np.full((70, 70), 2.0), "polish": 5}, "km/s"),
         ({"start": np.full((3, 70, 70), 2000), "polish": 5}, "one for each of 4"),
         ({"model": "test"}, "has no model.json"),

@@ -89,3 +89,25 @@ def test_checkpoints_keep_the_pmls_memory(survey, speeds, monkeypatch):
     monkeypatch.setattr(checkpoints, "HISTORY", 0)
     pieced = misfit_gradient(speeds, observed, acquisition=survey).gradient
     np.testing.assert_array_equal(pieced, whole)
+
+
+@pytest.mark.parametrize(("order", "free_surface"), [(4, False), (8, False), (8, True)])
+def test_deepwave_agrees(survey, speeds, order, free_surface):
+    deepwave, torch = pytest.importorskip("deepwave"), pytest.importorskip("torch")
+    survey = replace(survey, sources=survey.sources[1:], receivers=survey.receivers[:3])
+    survey = replace(survey, boundary="pml", order=order, free_surface=free_surface)
+    # Deepwave's free surface lies one cell above its first row.
+    above = np.array([int(free_surface), 0])
+    theirs = deepwave.scalar(
+        torch.tensor(speeds[above[0] :]),
+        survey.spacing,
+        survey.time_step,
+        source_amplitudes=-torch.tensor(np.pad(survey.wavelet, (0, 302))[None, None, :302]),
+        source_locations=torch.tensor(survey.nodes(survey.sources) - above)[None],
+        receiver_locations=torch.tensor(survey.nodes(survey.receivers) - above)[None],
+        accuracy=order,
+        pml_width=[0 if free_surface else 20, 20, 20, 20],
+        boundary=["free" if free_surface else "pml", "pml", "pml", "pml"],
+        pml_freq=14,
+    )[-1].mT.numpy()
+    assert difference(forward(speeds, acquisition=survey)[0], theirs[:, 1:]) < 0.01

@@ -1,6 +1,7 @@
 """``downdip seismic invert``, ``evaluate`` and ``train``."""
 
 from collections.abc import Callable, Mapping
+from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,6 @@ import click
 
 from downdip import seismic as api
 from downdip.cli.console import (
-    INPUT_FILE,
     INPUT_FOLDER,
     OUTPUT_FILE,
     OUTPUT_FOLDER,
@@ -19,6 +19,7 @@ from downdip.cli.console import (
     progress_bar,
     scheduler_option,
 )
+from downdip.cli.seismic_survey import echo_progress, echo_surveys, survey_options
 
 _FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 _POSITIVE = click.IntRange(min=1)
@@ -60,24 +61,26 @@ def _method_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("shots", type=_FILE_OR_FOLDER)
 @click.option(
-    "--out", type=OUTPUT_FILE, required=True, help="A .npy file, or the competition's .csv."
+    "--out", type=OUTPUT_FILE, required=True, help="A .npy or .sgy file, or Kaggle's .csv."
 )
 @click.option("--report", type=OUTPUT_FILE, help="Also write this .html page.")
-@click.option(
-    "--start", type=INPUT_FILE, metavar="MAP", help="Polish from this .npy map, with no network."
-)
 @acquisition_option
 @_method_options
+@survey_options
 def invert(shots: Path, out: Path, **options: Any) -> None:
     """Find the velocity maps behind SHOTS: a .npy or SEG-Y file, or a folder of samples.
 
     An interrupted run resumes when the same command is given again.
     """
     with progress_bar("Inverting") as progress:
-        result = api.invert(shots, out=out, progress=progress, **_given(options))
+        result = api.invert(shots, out=out, progress=progress, log=echo_progress, **_given(options))
     if result.resumed:
-        click.echo(f"Resumed: {result.resumed:,} samples were already inverted.", err=True)
-    solved = len(result.residuals) - len(result.failures)
+        done = (
+            "evaluations were already made" if result.surveys else "samples were already inverted"
+        )
+        click.echo(f"Resumed: {result.resumed:,} {done}.", err=True)
+    echo_surveys(result)
+    solved = sum(not isnan(residual) for residual in result.residuals)
     click.echo(f"Wrote {solved:,} map{'s' * (solved != 1)} to {out}")
     if options["report"]:
         click.echo(f"Report: {options['report']}")

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from downdip.runtime.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from downdip.seismic.fwi.survey.inversion import SurveyInversion as SurveyInversion
+    from downdip.seismic.fwi.survey.options import FwiOptions as FwiOptions
     from downdip.seismic.io.acquisitions import read_acquisition as read_acquisition
     from downdip.seismic.io.acquisitions import write_acquisition as write_acquisition
     from downdip.seismic.io.folders import Sample as Sample
@@ -35,8 +37,8 @@ if TYPE_CHECKING:
     from downdip.seismic.workflows.demo import demo as demo
     from downdip.seismic.workflows.evaluate import Evaluated as Evaluated
     from downdip.seismic.workflows.evaluate import evaluate as evaluate
-    from downdip.seismic.workflows.invert import Inverted as Inverted
     from downdip.seismic.workflows.invert import invert as invert
+    from downdip.seismic.workflows.inverted import Inverted as Inverted
     from downdip.seismic.workflows.plot import plot as plot
     from downdip.seismic.workflows.train import train as train
 
@@ -45,7 +47,10 @@ _MODULES = {
     "workflows.demo": ["demo"],
     "workflows.evaluate": ["Evaluated", "evaluate"],
     "workflows.check_gpu": ["GpuCheck", "check_gpu"],
-    "workflows.invert": ["Inverted", "invert"],
+    "workflows.invert": ["invert"],
+    "workflows.inverted": ["Inverted"],
+    "fwi.survey.inversion": ["SurveyInversion"],
+    "fwi.survey.options": ["FwiOptions"],
     "io.acquisitions": ["read_acquisition", "write_acquisition"],
     "io.folders": ["Sample", "Samples", "open_samples"],
     "io.segy": ["ShotRecord", "read_segy", "write_segy"],

@@ -51,16 +51,30 @@ def kind_of(speeds: NDArray) -> str:
     return "blocky" if steps[-len(steps) // 5 :].sum() > _BLOCKY_SHARE * steps.sum() else "smooth"
 
 
-class Roughness:
-    """A prior on flattened maps. ``reach`` is the usual size of a step in each cell."""
+def neighbour_differences(shape: tuple[int, ...]) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The matrices that take a flattened map to its differences down and across."""
+    down, across = (sparse.eye_array(n - 1, n, k=1) - sparse.eye_array(n - 1, n) for n in shape)
+    rows, columns = map(sparse.eye_array, shape)
+    return sparse.kron(down, columns, "csr"), sparse.kron(rows, across, "csr")
 
-    def __init__(self, prior: Prior, reach: NDArray) -> None:
-        down, across = (sparse.csr_array(np.diff(np.eye(size), axis=0)) for size in reach.shape)
-        rows, columns = map(sparse.eye_array, reach.shape)
-        parts = [sparse.kron(down, columns), sparse.kron(rows, across)]
-        self._differences = sparse.csr_array(sparse.vstack(parts))
-        self._pairs = max(self._differences.shape[0], 1)
-        self._prior, self._reach, self._softness = prior, reach.ravel(), np.inf
+
+class Roughness:
+    """A prior on flattened maps. ``reach`` is the usual size of a step in each cell.
+
+    It weighs the ``differences`` that this matrix takes: by default, those between neighbours.
+    """
+
+    def __init__(
+        self,
+        prior: Prior,
+        reach: NDArray,
+        differences: sparse.csr_array | None = None,
+        softness: float = np.inf,
+    ) -> None:
+        if differences is None:
+            differences = sparse.csr_array(sparse.vstack(neighbour_differences(reach.shape)))
+        self._differences, self._pairs = differences, max(differences.shape[0], 1)
+        self._prior, self._reach, self._softness = prior, reach.ravel(), softness
 
     def harden(self, unexplained: float) -> None:
         """Differences under the softness cost their square, so that a poor map's edges can move."""
@@ -77,7 +91,8 @@ class Roughness:
 
     def preconditioner(self, unknowns: NDArray) -> Callable[[NDArray], NDArray]:
         """Spreads a gradient within each bed, but not across the edges between beds."""
-        between = abs(self._differences) @ self._reach / 2
+        sizes = abs(self._differences)
+        between = sizes @ self._reach / sizes.sum(axis=1)
         springs = self._springs(self._prior.stiffness * self._ties(unknowns) / between**2)
         matrix = sparse.csc_array(sparse.diags_array(self._reach**-2) + springs)
         symmetric = {"SymmetricMode": True}

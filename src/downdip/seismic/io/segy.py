@@ -80,7 +80,7 @@ def read_segy(
             raise InputError(f"{path}: the traces of shot {number} start at different times.")
         yield ShotRecord(
             number=number,
-            traces=_samples(file, live[members]),
+            traces=samples_of(file, live[members]),
             time_step=step,
             start_time=float(delays[members[0]]),
             source=sources[members[0]],
@@ -133,7 +133,7 @@ def write_segy(path: PathLike, shots: Iterable[NDArray], acquisition: Acquisitio
                 }
 
 
-def _samples(file: SegyFile, traces: NDArray[np.intp]) -> NDArray[np.float32]:
+def samples_of(file: SegyFile, traces: NDArray[np.intp]) -> NDArray[np.float32]:
     values = np.asarray(file.traces["values"][traces])
     if file.format == _FORMATS["ibm"]:
         values = segyio.tools.native(values.astype(">u4"), file.format)

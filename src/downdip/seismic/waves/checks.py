@@ -19,29 +19,33 @@ def checked_maps(maps: ArrayLike, acquisition: Acquisition, name: str = "maps") 
         raise InputError(f"{name} holds no maps.")
     grid = Grid(acquisition)
     for index, velocity in enumerate(stack):
-        slowest, fastest = float(velocity.min()), float(velocity.max())
-        if not slowest >= _LEAST_VELOCITY:
-            fault = "Velocities must be finite and above zero, in m/s."
-            if slowest > 0:
-                fault = f"That is under {_LEAST_VELOCITY:g} m/s. If it is km/s, multiply by 1000."
-            cell = velocity.argmin()
-        elif fastest >= (limit := grid.stable_velocity(slowest)):
-            fault = "Velocities must be finite."
-            if fastest < np.inf:
-                step = 0.99 * acquisition.time_step * limit / fastest
-                fault = (
-                    f"A time step of {acquisition.time_step:g} s is unstable from {limit:.0f} m/s. "
-                    f"Use a step of {step:.3g} s or less, or convert the map to m/s."
-                )
-            cell = velocity.argmax()
-        else:
-            continue
-        row, column = np.unravel_index(cell, velocity.shape)
-        raise InputError(
-            f"{name}: map {index}, row {row}, column {column} has velocity "
-            f"{velocity[row, column]:g}. {fault}"
-        )
+        check_velocity(velocity, f"{name}: map {index},", grid)
     return stack
+
+
+def check_velocity(velocity: NDArray, where: str, grid: Grid | None = None) -> None:
+    """Refuse a (rows, columns) map that is not in m/s, or that is unstable on the ``grid``."""
+    slowest, fastest = float(velocity.min()), float(velocity.max())
+    if not slowest >= _LEAST_VELOCITY:
+        fault = "Velocities must be finite and above zero, in m/s."
+        if slowest > 0:
+            fault = f"That is under {_LEAST_VELOCITY:g} m/s. If it is km/s, multiply by 1000."
+        cell = velocity.argmin()
+    elif fastest >= (limit := grid.stable_velocity(slowest) if grid else np.inf):
+        fault = "Velocities must be finite."
+        if grid and fastest < np.inf:
+            step = grid.acquisition.time_step
+            fault = (
+                f"A time step of {step:g} s is unstable from {limit:.0f} m/s. Use a step of "
+                f"{0.99 * step * limit / fastest:.3g} s or less, or convert the map to m/s."
+            )
+        cell = velocity.argmax()
+    else:
+        return
+    row, column = np.unravel_index(cell, velocity.shape)
+    raise InputError(
+        f"{where} row {row}, column {column} has velocity {velocity[row, column]:g}. {fault}"
+    )
 
 
 def checked_shots(shots: ArrayLike, acquisition: Acquisition, count: int, name: str) -> NDArray:

@@ -64,7 +64,7 @@ _PML_ROWS, _PML_POWER = 15, 2
 _PML_ECHO = 1e-4  # in theory, of a wave that meets the layer head on at the boundary's velocity
 
 
-class Layer(NamedTuple):
+class PmlProfile(NamedTuple):
     """The PML along one axis, on each node and halfway to the next."""
 
     absorption: Floats
@@ -152,7 +152,7 @@ class Grid:
         return tuple(np.clip(cells / (self.corner[1] - 1), 0, 1) ** 2 for cells in outwards)
 
     @cached_property
-    def layers(self) -> tuple[Layer, Layer]:
+    def layers(self) -> tuple[PmlProfile, PmlProfile]:
         """The PML by row and by column. Without one, nothing is absorbed and every gain is 1."""
         return self._layer(0), self._layer(1)
 
@@ -189,10 +189,10 @@ class Grid:
         )
         return np.add.reduceat(np.add.reduceat(bordered, columns, 1), rows, 0, dtype=np.float64)
 
-    def _layer(self, axis: int) -> Layer:
+    def _layer(self, axis: int) -> PmlProfile:
         survey, nodes = self.acquisition, np.arange(self.shape[axis])
         if not self.pml:
-            return Layer(*np.outer([0, 1, 0, 1], np.ones(len(nodes))).astype(np.float32))
+            return PmlProfile(*np.outer([0, 1, 0, 1], np.ones(len(nodes))).astype(np.float32))
         courant = survey.boundary_speed * survey.time_step / survey.spacing
         deepest = (_PML_POWER + 1) / 2 * log(1 / _PML_ECHO) * courant / _PML_ROWS
         live = nodes < len(nodes) - (len(self.stencil.rings) if axis else BAND)
@@ -203,7 +203,7 @@ class Grid:
             values += [absorption := deepest * depth**_PML_POWER, live / (1 + absorption)]
         if survey.free_surface and not axis:
             values[1][BAND] = 0
-        return Layer(*np.array(values, np.float32))
+        return PmlProfile(*np.array(values, np.float32))
 
     def _outwards(self, axis: int, places: NDArray) -> NDArray:
         """Cells from the map's edge to places along an axis of the grid."""

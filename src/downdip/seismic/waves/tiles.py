@@ -5,7 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from downdip.seismic.waves.scheme import BAND, LANES, TILE, Floats, Grid, Integers, Layer, Medium
+from downdip.seismic.waves.scheme import (
+    BAND,
+    LANES,
+    TILE,
+    Floats,
+    Grid,
+    Integers,
+    Medium,
+    PmlProfile,
+)
 
 
 class Coefficients(NamedTuple):
@@ -37,7 +46,7 @@ def tile_medium(medium: Medium) -> Coefficients:
     return Coefficients(weights, starts, *border, bool(grid.acquisition.free_surface))
 
 
-def _clear(layer: Layer, size: int) -> NDArray[np.bool_]:
+def _clear(layer: PmlProfile, size: int) -> NDArray[np.bool_]:
     """Which runs of ``size`` cells the PML leaves alone."""
     return ((layer.gain == 1) & (layer.halfway_gain == 1)).reshape(-1, size).all(axis=1)
 
