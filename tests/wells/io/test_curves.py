@@ -46,6 +46,8 @@ def assert_clean(log):
         {"GR.API : Gamma ray, low side": DOWN, "GRC.API : Gamma ray, corrected": GR},
         {"GRT.API": UP, "GRB.API": DOWN, "GRM.API": GR},
         {"GR_DN.API": DOWN, "GRLEFT.API": UP, "GRA.API": GR},
+        {"GR_D.API": DOWN, "GR_TOT.API": GR},
+        {"ROP.": OTHER, "GRCM. : Gamma ray, time based, depth corrected": GR},
         {"GRUP.API": UP, "GRDN.API": DOWN},
         {f"GRAS{n}M.API": GR + 9 * (-1) ** n for n in range(4)},
         {"GRT.MIN : Gamma time after bit": OTHER, "NGAM.API": GR},
@@ -108,13 +110,21 @@ def test_a_log_on_time_keeps_only_the_rows_that_make_hole():
     bit[21], gr = 99_000, np.where(new, GR[order], 5)
     seconds = {"ETIM.S": 10 * np.arange(len(order))}
     assert_clean(read(las({"DMEA.FT": hole, "DBTM.FT": bit, "GR.API": gr}, index=seconds)))
+    assert_clean(read(las({"CH4.FT : Bit depth": hole, "GR.API": gr}, index=seconds)))
     clock = [f"2024/05/01,08:{row // 60:02}:{row % 60:02}" for row in range(len(order))]
     names = "YYYY/MM/DD,HH:MM:SS,Hole Depth (feet),Gamma (api)\n"
     assert_clean(read(names + rows(clock, hole, gr, mark=",")))
 
 
 @pytest.mark.parametrize(
-    "stamp", ["03/14/2021 8:00:10 PM", "14 Mar 2021 08:00", "08:00:10 14-Mar-21", "Eagle Ford"]
+    "stamp",
+    [
+        "03/14/2021 8:00:10 PM",
+        "14 Mar 2021 08:00",
+        "08:00:10 14-Mar-21",
+        "Sun Mar 14 08:00:10 2021",
+        "Eagle Ford",
+    ],
 )
 def test_a_date_or_a_name_with_spaces_is_one_value(stamp):
     assert_clean(read(las({"DATE.": stamp, "ROP.": OTHER, "GR.API": GR})))

@@ -142,6 +142,7 @@ REPORTS = {
     "unit system": "Units:,Metric\nKB elevation (ft):,82\nMD,INC,AZI\n" + separated(MD, INC, AZI),
     "unit in brackets": "Final survey (metres)\nMD,INC,AZI\n" + separated(MD, INC, AZI),
     "unit after a name": "Well: Elk 4 - metres\nMD,INC,AZI\n" + separated(MD, INC, AZI),
+    "unit after a preposition": "Survey of X-9 in m\nMD,INC,AZI\n" + separated(MD, INC, AZI),
     "unit below": "MD,INC,AZI\n" + separated(MD, INC, AZI) + "\nDepths in m,,\n",
     "unit of the dogleg": "MD,INC,AZI,DLS (deg/30m)\n" + separated(MD, INC, AZI, 0 * MD),
     "subsea": "MD (m),Inc,Azi,TVDSS (m)\n" + separated(MD, INC, AZI, TVD - 410),
@@ -213,6 +214,12 @@ def test_a_deep_survey_on_sea_level_needs_its_datum():
     assert_allclose(survey.position[:, 2] * FOOT, TVD[8:], atol=0.02)
     with pytest.raises(InputError, match="no TVD below its datum"):
         read(rows)
+
+
+@pytest.mark.parametrize("name", ["TVD", "TVDSS"])
+def test_a_first_station_just_below_the_surface_shows_the_datum(name):
+    survey = read(f"MD (ft),Inc,Azi,{name}\n100,0,0,-2750\n1000,0,0,-1850\n")
+    assert (survey.position[:, 2].tolist(), survey.datum) == ([100, 1000], 2850)
 
 
 def test_the_table_below_a_survey_can_be_read_too():

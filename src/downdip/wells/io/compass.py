@@ -51,7 +51,7 @@ def _written_angle(cell: str) -> float | None:
         return None if angle > 90 else (from_north if side in "Ee" else 360 - from_north)
     if minutes := _MINUTES.fullmatch(cell):
         return _degrees(minutes.groups())
-    return _POINTS.get(cell.upper().removeprefix("DUE "))
+    return _POINTS.get(re.sub(r"DUE |ORTH|OUTH|AST|EST|[ -]", "", cell.upper()))
 
 
 def _degrees(parts: tuple[str, ...]) -> float:

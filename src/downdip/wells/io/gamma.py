@@ -17,7 +17,7 @@ _OVERLAP_OF_RUNS = 0.1
 _AGREEING = 0.1
 """Two curves measure the same if they usually differ by less than this share of their level."""
 _LONGEST_STEP_FEET = 10.0
-_BETTER = re.compile(r"\b(total|memory|mem|rm|rwd|recorded|corrected|corr|final)\b")
+_BETTER = re.compile(r"\b(tot|total|avg|memory|mem|rm|rwd|recorded|corrected|corr|final)\b")
 _WORSE = re.compile(r"\b(raw|real ?time|rt|repeat|uncorrected|smooth\w*|cgr|free|minus)\b")
 
 

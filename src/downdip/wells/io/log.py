@@ -24,6 +24,7 @@ from downdip.wells.io.units import answer_unit
 from downdip.wells.model.well import Floats
 
 _OF_BIT = re.compile(r"bit|dbtm|bdep", re.IGNORECASE)
+_LONGEST_ASSEMBLY = 300.0
 _OF_SURVEY = re.compile(r"survey|svy|station", re.IGNORECASE)
 
 
@@ -80,10 +81,13 @@ def log_fitness(table: Table, gr_curve: str | None = None) -> int:
 
 def measured_depth(table: Table) -> Column:
     """The column that gives the MD of the gamma-ray sensor."""
-    for own in (column for column in table.having("md") if is_sensor_depth(table, column)):
+    sensors = [column for column in table.having("md") if is_sensor_depth(table, column)]
+    others = [column for column in table.having("md") if column not in sensors]
+    for own in sensors if others else ():
         # A column of this name may also hold the sensor's distance from the bit.
-        depths = parse_numbers(own.cells, table.decimal)
-        if len(np.unique(depths[depths > 0])) > min(10, len(depths) / 2):
+        depth, beside = (parse_numbers(each.cells, table.decimal) for each in (own, others[0]))
+        near = np.abs(depth - beside) < _LONGEST_ASSEMBLY
+        if len(np.unique(depth[near])) > min(10, len(depth) / 2):
             return own
     if not table.find("md") and (vertical := table.find("tvd", "tvt", "tvdss")):
         raise table.error(
@@ -99,11 +103,7 @@ def measured_depth(table: Table) -> Column:
     timed = runs_by_time(table, best)
     # Off bottom, the depth of the hole stands still while the sensor moves.
     return min(
-        (
-            column
-            for column in table.having("md")
-            if column is best or not is_sensor_depth(table, column)
-        ),
+        others or [best],
         key=lambda c: (bool(_OF_SURVEY.search(c.name)), timed and not _OF_BIT.search(c.name)),
     )
 

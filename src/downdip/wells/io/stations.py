@@ -16,6 +16,8 @@ from downdip.wells.model.well import Floats
 
 NEAR_VERTICAL = np.cos(np.radians(20))
 """The downward part of a direction above which the hole may be taken to have come straight down."""
+_SURFACE_HOLE_FEET = 500.0
+"""The MD down to which a near-vertical station shows the elevation of the datum."""
 _LEVEL_FEET = 100.0
 _FAR_FEET = 50.0
 """How far a hole must move on the map for its offsets to show their unit and their north."""
@@ -172,8 +174,10 @@ def _below_datum(
     else:
         downward = np.abs(steps) / np.maximum(np.diff(md[rows]), 1e-9)
         descent = steps.sum() if abs(steps.sum()) > _LEVEL_FEET else 0.0
-    at_surface = "md" in values and abs(md[first]) < 1 and (downward[:1] > NEAR_VERTICAL).all()
-    if column.meaning.role == "tvd" and not (at_surface and abs(given[first]) > 2):
+    top = md[first] if "md" in values and (downward[:1] > NEAR_VERTICAL).all() else np.inf
+    at_surface = abs(top) < (1 if datum is not None else _SURFACE_HOLE_FEET)
+    shifted = at_surface and abs(given[first] - top) > 2 + (1 - NEAR_VERTICAL) * top
+    if column.meaning.role == "tvd" and not shifted:
         return given, datum
     # Where the hole is level and shows no sign, it is at least likely to lie below the sea.
     if (descent or given[first]) < 0:

@@ -31,6 +31,7 @@ _CLOCK = r"\d{1,2}:\d\d(?::[\d.]+)?(?: [AaPp][Mm])?(?: (?:UTC|GMT|Z|[-+]\d\d:\d\
 _STAMPED = (
     re.compile(rf"(?:(?:{_DATE}) +)?{_CLOCK}(?: +(?:{_DATE}))?(?!\S)|(?:{_DATE})(?!\S)|\S+"),
     re.compile(rf"(?:{_DATE}|{_CLOCK})(?!\S)|\S+"),
+    re.compile(rf"(?:[A-Za-z]{{3}} +){{1,2}}\d{{1,2}} {_CLOCK} \d{{4}}(?!\S)|\S+"),
 )
 _TEXT_ROLES = ("remark", "formation")
 _ROWS_SAMPLED = 200

@@ -218,6 +218,10 @@ def _table(source: str, data: _Section, curves: list[Item], facts: dict[str, Fac
                 "so the list was shifted to match."
             )
         columns[0] = _as_index(columns[0], unit)
+        if columns[0].meaning.role == "time" and all(c.meaning.role != "md" for c in columns):
+            columns = [
+                replace(c, role="md") if role_of(c.description) == "md" else c for c in columns
+            ]
     return Table(source, f"LAS {fact('vers')}".strip(), columns, lines, facts, unit, mark, notes)
 
 

@@ -12,7 +12,7 @@ from downdip.wells.io.units import length_unit
 _TOKEN = re.compile(r"\d(?:[\d.,]*\d)?|[^\W\d_]+|[(\[,;]| - ")
 _SUBJECTS = {
     "depth": r"depths?|mds?|tvds?|td|z|lengths?|data|measurements?|values",
-    "map": r"x|y|xy|dx|dy|eastings?|northings?|coordinates?|map|grid|utm|horizontal",
+    "map": r"y|xy|dx|dy|eastings?|northings?|coordinates?|map|grid|utm|horizontal",
     "other": r"water|elevations?|kb|ground|dls|dogleg|casing|section|rop|rate|size|diameter",
     "units": r"units?|uom",
 }
@@ -73,6 +73,8 @@ def _units_in(line: str) -> Iterator[tuple[str, str]]:
             yield "hint" if of_a_value else "depth", unit
         elif subjects == {"units"} and not of_a_value:
             yield "depth", unit
-        elif not subjects and not of_a_value and (before in ("(", "[") or _SPELLED.match(word)):
+        elif (
+            not subjects and not of_a_value and (before in ("(", "[", "in") or _SPELLED.match(word))
+        ):
             yield "hint", unit
         subjects = set()
