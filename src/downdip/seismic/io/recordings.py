@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from os import PathLike as OsPath
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +34,9 @@ class Recordings:
         return self.read(index)
 
 
-def open_recordings(source: ArrayLike | PathLike, acquisition: Acquisition) -> Recordings:
+def open_recordings(
+    source: ArrayLike | PathLike, acquisition: Acquisition, **overrides: Any
+) -> Recordings:
     """Samples of a folder are named by their files, and those of an array by their numbers."""
     if not isinstance(source, str | OsPath):
         stack = stacked(source, acquisition.shots_shape, "shots")
@@ -45,7 +48,7 @@ def open_recordings(source: ArrayLike | PathLike, acquisition: Acquisition) -> R
         samples = open_samples(path)
         return Recordings(len(samples), lambda index: readable(samples, index))
     if is_segy(path):
-        sample = Sample(path.stem, None, _from_segy(path, acquisition), None)
+        sample = Sample(path.stem, None, _from_segy(path, acquisition, overrides), None)
         return Recordings(1, lambda _: sample)
 
     # Mapped afresh each time, so that the pages read so far do not stay in this process.
@@ -71,9 +74,9 @@ def _numbered(count: int, name: str, read: Callable[[int], np.ndarray]) -> Recor
     )
 
 
-def _from_segy(path: Path, survey: Acquisition) -> Floats:
+def _from_segy(path: Path, survey: Acquisition, overrides: dict[str, Any]) -> Floats:
     """One map's shots, once the headers are known to describe the survey."""
-    records = list(islice(read_segy(path), len(survey.sources) + 1))
+    records = list(islice(read_segy(path, **overrides), len(survey.sources) + 1))
     remedy = "Give the --acquisition that it was shot in, with --start and --polish."
     shapes = {record.traces.shape for record in records}
     if len(records) != len(survey.sources) or shapes != {survey.shots_shape[1:]}:

@@ -67,6 +67,7 @@ def invert(
             progress=progress,
             log=log,
         )
+    overrides = {key: options.pop(key, None) for key in ("sample_format", "time_step")}
     if options:
         raise InputError(f"`{next(iter(options))}` is for an inversion from a `start`. Give one.")
     survey = as_acquisition(acquisition)
@@ -84,7 +85,7 @@ def invert(
         polish=polish,
         device=device,
     )
-    recordings = open_recordings(shots, survey)
+    recordings = open_recordings(shots, survey, **overrides)
     shape = (len(recordings), 1, *survey.shape)
     if out is None:
         require_memory(4 * prod(shape), "Write to a .npy file with out=, or pass fewer samples.")

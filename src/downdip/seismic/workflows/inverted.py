@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting
 from downdip.seismic.fwi.survey.inversion import SurveyInversion
-from downdip.seismic.io.arrays import array_writer, open_array
+from downdip.seismic.io.arrays import array_writer, open_result
 from downdip.seismic.io.segy import is_segy
 from downdip.seismic.io.submission import write_submission
 from downdip.seismic.waves.scheme import Floats
@@ -44,7 +44,7 @@ def check_outputs(
 ) -> None:
     files = [getattr(each, "filename", each) for each in inputs]
     paths = [Path(each) for each in files if isinstance(each, str | OsPath)]
-    refuse_overwriting(paths, [each for each in (out, report) if each is not None])
+    refuse_overwriting(paths, [each for each in (out, report) if each is not None], (1, *shape))
     if report is not None and Path(report).suffix.lower() != ".html":
         raise InputError(f"{report} must end in .html.")
     if out is None:
@@ -79,4 +79,4 @@ def store_maps(
     with array_writer(out, shape) as append:
         for values in maps:
             append(values)
-    return open_array(out)
+    return open_result(out)
