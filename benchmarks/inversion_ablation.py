@@ -7,6 +7,7 @@ constants. Each then makes one pass from the shipped stage 1's answers for 30 ot
 """
 
 import argparse
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -33,8 +34,8 @@ HIDDEN = {
 def examples(count, seed, jobs):
     shipped = load_networks()
     maps = np.concatenate([seismic.random_maps(f, count, seed=seed) for f in seismic.FAMILIES])
-    walks = [(speeds[0], n % 2, 1, 10**6 * seed + n) for n, speeds in enumerate(maps)]
-    one = partial(walk_examples, shipped.members, shipped.refiner)
+    walks = [(velocity[0], n % 2, 1, 10**6 * seed + n) for n, velocity in enumerate(maps)]
+    one = partial(walk_examples, replace(shipped, robust=None))
     return np.concatenate(list(run_tasks(one, walks, total=len(walks), jobs=jobs)))
 
 

@@ -46,7 +46,7 @@ STAND_INS = {
     "tops.csv": ["tops", "tops.csv"],
     "maps.npy": ["maps", "start", "data.npy", "maps.npy"],
     "maps.npz": ["data.npz"],
-    "shots.npy": ["shots", "source", "unlabelled", "shots.npy"],
+    "shots.npy": ["shots", "source", "shots.npy"],
     "shots.sgy": ["shots.sgy", "source.sgy"],
     "survey.json": ["acquisition", "survey.json"],
     "samples": ["data", "samples"],

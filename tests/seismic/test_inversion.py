@@ -2,30 +2,33 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from downdip import InputError, seismic
-from downdip.seismic import OPENFWI, forward, invert, random_maps, ricker
-from downdip.seismic.fwi.misfit import Observation
-from downdip.seismic.fwi.noise import noise_share, with_noise
+from downdip.seismic import OPENFWI, forward, invert, random_maps
 from downdip.seismic.fwi.priors import kind_of
 from downdip.seismic.maps.mirroring import mirrored_from_estimate
-from downdip.seismic.openfwi.batch import network_method
+from downdip.seismic.openfwi.misfit import Observation
 from downdip.seismic.openfwi.nets.times import in_depth, in_time
-from downdip.seismic.openfwi.solving import solve
+from downdip.seismic.openfwi.networks import load_networks
+from downdip.seismic.openfwi.noise import noise_share, with_noise
+from downdip.seismic.openfwi.screening import screened
+from downdip.seismic.openfwi.solving import Procedure, best_attempt, solve
+
+
+def procedure(**options):
+    return Procedure(load_networks(), **options)
 
 
 def pair(family):
-    speeds = random_maps(family, 1, seed=77)[0, 0]
-    return speeds, forward(speeds, jobs=1)[0]
+    velocity = random_maps(family, 1, seed=77)[0, 0]
+    return velocity, forward(velocity, jobs=1)[0]
 
 
 def errors(solution, truth):
-    return [np.abs(speeds - truth).mean() for speeds in solution.maps.values()]
+    return [np.abs(velocity - truth).mean() for velocity in solution.maps.values()]
 
 
 def noisy(shots, share=0.05):
@@ -38,14 +41,14 @@ def folded():
 
 
 def test_a_map_survives_the_trip_to_time_and_back():
-    speeds = random_maps("Style_A", 1)[0, 0]
-    assert np.abs(in_depth(in_time(speeds)) - speeds).mean() < 15
+    velocity = random_maps("Style_A", 1)[0, 0]
+    assert np.abs(in_depth(in_time(velocity)) - velocity).mean() < 15
     assert in_time(np.full((70, 70), 2000.0)) == pytest.approx(2000)
 
 
 def test_the_whitened_misfit_has_the_gradient_it_claims(folded):
     truth, shots = folded
-    observation, rough = Observation(shots), gaussian_filter(truth.astype(float), 3)
+    observation, rough = Observation.of(shots), gaussian_filter(truth.astype(float), 3)
     change = gaussian_filter(np.random.default_rng(0).normal(size=truth.shape), 4) * 30
     rough[0, 0] -= 50  # The least speed sets the border's damping, so it must stay in one cell.
     up, down = (observation.fit(rough + sign * change).misfit for sign in (1, -1))
@@ -57,7 +60,7 @@ def test_the_whitened_misfit_has_the_gradient_it_claims(folded):
 @pytest.mark.parametrize("share", [0.01, 0.05, 0.2])
 def test_noise_is_measured_and_so_is_the_misfit_that_it_leaves(folded, share):
     truth, shots = folded
-    observation = Observation(noisy(shots, share))
+    observation = Observation.of(noisy(shots, share))
     assert observation.noise == pytest.approx(share, rel=0.1)
     assert observation.floor == pytest.approx(observation.fit(truth).misfit, rel=0.15)
     assert noise_share(shots, OPENFWI) < 1e-4
@@ -73,7 +76,7 @@ def test_the_flip_from_an_estimate_is_near_the_true_flip(folded):
 @pytest.mark.parametrize("family", ["FlatVel_B", "CurveVel_A", "FlatFault_A", "Style_A"])
 def test_each_stage_improves_on_the_last(family):
     truth, shots = pair(family)
-    solution = solve(network_method(polish=30), shots)
+    solution = solve(procedure(passes=9, polish=30), shots)
     first, second, polished = errors(solution, truth)
     assert polished < second < 0.6 * first
     assert list(solution.residuals.values()) == sorted(solution.residuals.values(), reverse=True)
@@ -81,13 +84,27 @@ def test_each_stage_improves_on_the_last(family):
 
 def test_repeated_passes_gain_on_one(folded):
     truth, shots = folded
-    once, often = (errors(solve(network_method(passes=n), shots), truth)[1] for n in (1, 12))
+    once, often = (errors(solve(procedure(passes=n), shots), truth)[1] for n in (1, 12))
     assert often < 0.7 * once
+
+
+def test_passes_go_where_the_map_keeps_moving():
+    easy, hard = (
+        best_attempt(procedure(), screened(pair(family)[1])[0]).walk
+        for family in ("FlatVel_A", "CurveFault_B")
+    )
+    assert easy.passes <= 6 and hard.passes >= 12
+
+
+def test_a_smooth_map_gains_from_the_descent():
+    truth, shots = pair("Style_B")
+    default, passes = (errors(solve(procedure(passes=n), shots), truth)[1] for n in (None, 9))
+    assert default < 0.85 * passes
 
 
 def test_stage_two_can_start_from_every_member(folded):
     truth, shots = folded
-    solution = solve(network_method(each_member=True, passes=4), shots)
+    solution = solve(procedure(each_member=True, passes=4), shots)
     first, second = errors(solution, truth)
     assert second < 0.7 * first
     assert solution.spread[50:].mean() > solution.spread[:10].mean()
@@ -95,7 +112,7 @@ def test_stage_two_can_start_from_every_member(folded):
 
 def test_under_noise_the_polish_does_no_harm(folded):
     truth, shots = folded
-    first, second, polished = errors(solve(network_method(polish=40), noisy(shots)), truth)
+    first, second, polished = errors(solve(procedure(polish=40), noisy(shots)), truth)
     assert polished <= 1.02 * second < first
 
 
@@ -116,60 +133,21 @@ def test_sample_999_is_never_read(folded):
     ],
 )
 def test_the_prior_is_chosen_from_the_map(family, kind):
-    assert {kind_of(speeds) for speeds in random_maps(family, 5, seed=77)[:, 0]} == {kind}
+    assert {kind_of(velocity) for velocity in random_maps(family, 5, seed=77)[:, 0]} == {kind}
 
 
 def test_the_real_openfwi_pair_is_inverted(shared_data):
     truth = np.load(shared_data / "openfwi/velocity.npy").squeeze()
     shots = np.load(shared_data / "openfwi/seismic.npy").squeeze()
-    first, second = errors(solve(network_method(), shots), truth)
+    first, second = errors(solve(procedure(), shots), truth)
     assert second < 0.7 * first
 
 
-def shot_in(speeds, **changes):
-    return forward(speeds, acquisition=replace(OPENFWI, **changes), jobs=1)[0]
-
-
-def without(shots, part):
-    shots = shots.copy()
-    shots[part] = 0
-    return shots
-
-
-MISMATCHES = {
-    "louder": (lambda _, x: 1.05 * x, "times the survey's"),
-    "normalised": (lambda _, x: x / np.abs(x).max(), "times the survey's"),
-    "reversed polarity": (lambda _, x: -x, "change of sign"),
-    "logarithmic": (lambda _, x: np.sign(x) * np.log1p(np.abs(x)), "irst arrivals"),
-    "one shot louder": (lambda _, x: x * np.c_[[1, 1, 2, 1, 1]][..., None], "times the survey's"),
-    "20 Hz": (lambda v, _: shot_in(v, wavelet=ricker(20, 0.001)), "wavelet"),
-    "14 Hz": (lambda v, _: shot_in(v, wavelet=ricker(14, 0.001)), "wavelet"),
-    "late": (lambda _, x: np.roll(x, 5, axis=1), "wavelet"),
-    "shots reversed": (lambda _, x: x[::-1], "geometry"),
-    "receivers reversed": (lambda _, x: x[..., ::-1], "geometry"),
-    "deep sources": (lambda v, _: shot_in(v, sources=OPENFWI.sources * (1, 5)), "geometry"),
-    "dead trace": (lambda _, x: without(x, np.s_[1, :, 30]), "receiver 30 holds only zeros"),
-    "short record": (lambda _, x: without(x, np.s_[:, 800:]), "zero after sample 799"),
-    "infinite": (lambda _, x: np.where(x == x.max(), np.inf, x), "must be finite"),
-    "transposed": (lambda _, x: x.transpose(0, 2, 1), r"shape \(5, 70, 1000\)"),
-}
-
-
-@pytest.mark.parametrize(("spoil", "cause"), MISMATCHES.values(), ids=MISMATCHES)
-def test_recordings_of_another_survey_are_refused(folded, spoil, cause):
-    with pytest.raises(InputError, match=cause):
-        invert(spoil(*folded), stages=1)
-
-
-@pytest.mark.parametrize("family", seismic.FAMILIES)
-def test_recordings_of_this_survey_are_accepted_with_noise_too(family):
-    shots = forward(random_maps(family, 2, seed=78), jobs=1)
-    assert not invert(np.stack([shots[0], noisy(shots[1], 0.2)]), stages=1, jobs=1).failures
-
-
-def test_a_map_that_misleads_stage_one_near_the_sources_is_not_refused():
-    shots = forward(random_maps("FlatFault_B", 1, seed=2, start=16), jobs=1)
-    assert np.isfinite(invert(shots, stages=1).maps).all()
+def test_hard_and_noisy_recordings_of_this_survey_are_accepted():
+    """The first misleads stage 1 near the sources."""
+    hard = forward(random_maps("FlatFault_B", 1, seed=2, start=16), jobs=1)[0]
+    shots = np.stack([hard, noisy(pair("CurveVel_B")[1], 0.2)])
+    assert not invert(shots, stages=1, jobs=1).failures
 
 
 def test_inverting_needs_no_torch():

@@ -1,6 +1,7 @@
 """``seismic invert`` and ``evaluate``: files, resuming, clusters and the report."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -55,12 +56,13 @@ def test_doubles_of_the_other_byte_order_give_the_same_map(shots, found, tmp_pat
 
 
 def test_bad_samples_are_named_and_the_rest_are_written(run, kaggle, shots, found, tmp_path):
-    np.save(kaggle / "a.npy", 3 * shots[0])
+    np.save(kaggle / "a.npy", shots[0, ::-1])
     (kaggle / "c.npy").write_text("not an array")
     result = run("invert", kaggle, "--out", tmp_path / "out.npy", "--passes", 1, "--jobs", 1)
     assert result.exit_code == 1
-    assert "sample a: First arrivals are" in result.output and "sample c: " in result.output
+    assert "sample a: Shot 0 is loudest" in result.output and "sample c: " in result.output
     written = np.load(tmp_path / "out.npy")
+    assert re.search(r"Sample b: [\d.]+% unexplained, expected error [\d.]+ m/s\n", result.output)
     assert np.isnan(written[::2]).all() and np.array_equal(written[1::2], found[1::2])
 
 
@@ -95,7 +97,7 @@ def test_cores_and_a_cluster_that_loses_a_worker_give_the_same_maps(cluster, sho
         ({"out": "maps.txt"}, "must end in .npy"),
         ({"report": "page.pdf"}, "must end in .html"),
         ({"stages": 3}, "Give 1 or 2"),
-        ({"polish": -1}, "--polish"),
+        ({"polish": -1}, "`polish`"),
         ({"start": np.full((70, 70), 2000)}, "With a `start`, `polish`"),
         ({"start": np.full((70, 70), 2.0), "polish": 5}, "km/s"),
         ({"start": np.full((3, 70, 70), 2000), "polish": 5}, "one for each of 4"),
@@ -139,6 +141,8 @@ def test_the_report_shows_each_family_in_a_browser_with_names_as_text(maps, tmp_
         cells = page.locator("#families tr").nth(2).locator("td").all_inner_texts()
         assert cells[:4] == [name, "1", *(f"{each:.1f}" for each in result.errors[name].values())]
         assert float(cells[-1].rstrip("%")) == pytest.approx(5, abs=0.5)
+        verdicts = page.locator("#verdicts tr").all_inner_texts()
+        assert len(verdicts) == 3 and any(row.startswith(f"{name}_0") for row in verdicts)
         assert page.evaluate("[...document.images].filter(each => each.naturalWidth).length") == 2
         assert page.evaluate("document.documentElement.scrollWidth") <= 420
         browser.close()

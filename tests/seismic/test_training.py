@@ -1,6 +1,7 @@
 """Train both stages briefly."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,9 +21,10 @@ from downdip.seismic.openfwi.nets.stages import FirstStage, SecondStage  # noqa:
 from downdip.seismic.openfwi.nets.times import coarsen  # noqa: E402
 from downdip.seismic.openfwi.nets.unet import SmallUnet  # noqa: E402
 from downdip.seismic.openfwi.training import first_stage, second_stage  # noqa: E402
+from downdip.seismic.openfwi.training.variety import widened  # noqa: E402
 
 TINY = Preset(partial(SmallUnet, (8, 8, 16)), width=8, patch=2, rate=1e-2)
-BRIEF = seismic.Plan(preset="tiny", steps=3, rounds=1, round_steps=6)
+BRIEF = seismic.Plan(preset="tiny", steps=3, rounds=1, round_steps=6, robust_steps=2)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +38,7 @@ def folder(tmp_path_factory):
 def draws(folder):
     """For each stage, its class, a way to draw a batch, and its loss."""
     samples, shipped = seismic.open_samples(folder), load_networks()
-    walk = partial(second_stage.walk_examples, shipped.members, shipped.refiner)
+    walk = partial(second_stage.walk_examples, shipped)
     examples = np.concatenate([walk((samples.speeds(n)[0], n % 2, 1, n)) for n in range(4)])
     first = partial(first_stage.draw_batch, samples.filtered(coarsen), range(4))
     second = partial(second_stage.draw_batch, [examples])
@@ -89,32 +91,37 @@ def test_a_caformer_is_exported_and_read_back(draws):
     np.testing.assert_allclose(found, again, atol=0.5)
 
 
-def test_an_interrupted_course_resumes_and_its_model_inverts_and_adapts(
-    folder, tmp_path, monkeypatch
-):
+def test_an_interrupted_course_resumes_and_its_model_is_fine_tuned(folder, tmp_path, monkeypatch):
     def interrupt(done, total):
         if done > 0.6 * total:
             raise KeyboardInterrupt
 
     monkeypatch.setitem(PRESETS, "tiny", TINY)
-    # Such a network knows too little of the shallow rock to check a survey with.
-    monkeypatch.setattr("downdip.seismic.openfwi.solving.require_survey", lambda *_, **__: None)
     model, seen = tmp_path / "model", []
     with pytest.raises(KeyboardInterrupt):
         seismic.train(folder, out=model, plan=BRIEF, jobs=1, progress=interrupt)
     seismic.train(folder, out=model, plan=BRIEF, jobs=1, progress=lambda *n: seen.append(n))
-    assert seen[0][0] >= seen[0][1] / 2, "Stage 1 was trained again."
+    assert seen[0][0] >= 0.3 * seen[0][1], "Stage 1 was trained again."
     assert not list(model.glob(".training*"))
-    shots = seismic.forward(seismic.random_maps("FlatVel_B", 2), jobs=1)
-    seismic.train(out=tmp_path / "adapted", plan=BRIEF, model=model, unlabelled=shots, jobs=1)
-    card = json.loads((tmp_path / "adapted/model.json").read_text())
-    assert (card["data"]["pairs"], card["data"]["unlabelled"]) == (0, 2)
-    assert not seismic.invert(shots, model=tmp_path / "adapted", passes=1, jobs=1).failures
+    seismic.train(out=tmp_path / "tuned", plan=replace(BRIEF, rounds=0), model=model, jobs=1)
+    card = json.loads((tmp_path / "tuned/model.json").read_text())["data"]
+    assert (card["pairs"], card["generated"]) == (20, True)
+    trained, tuned = load_networks(model), load_networks(tmp_path / "tuned")
+    assert tuned.refiner == trained.refiner and tuned.robust != trained.robust
+    shots = seismic.forward(seismic.random_maps("FlatVel_B", 1), jobs=1)
+    with pytest.raises(InputError, match="unexplained"):  # It has learned next to nothing.
+        seismic.invert(shots, model=tmp_path / "tuned", passes=1, jobs=1)
     before, after = (
-        load_weights(FirstStage(TINY), load_networks(each).members[0]).stem.weight
-        for each in (model, tmp_path / "adapted")
+        load_weights(FirstStage(TINY), each.members[0]).stem.weight for each in (trained, tuned)
     )
     assert 0 < (after - before).abs().mean() < 0.2 * before.abs().mean()
+
+
+def test_training_meets_the_whole_range_of_velocities():
+    random, plain = np.random.default_rng(0), seismic.random_maps("CurveVel_A", 100)[:, 0]
+    maps = np.array([widened(each, random) for each in plain])
+    assert 1000 <= maps.min() < 1150 and 5700 < maps.max() < 6000
+    assert 0.7 < np.mean([np.array_equal(*pair) for pair in zip(maps, plain, strict=True)]) < 0.9
 
 
 def test_pairs_that_would_waste_the_training_are_refused(run, tmp_path):
@@ -124,5 +131,5 @@ def test_pairs_that_would_waste_the_training_are_refused(run, tmp_path):
     maps = tmp_path / "pairs/FlatVel_A/model/model1.npy"
     np.save(maps, np.load(maps) / 1000)
     result = run("train", tmp_path / "pairs", "--out", tmp_path / "m")
-    assert result.exit_code == 2 and "The networks answer from 1400" in result.output
+    assert result.exit_code == 2 and "The networks answer from 1000" in result.output
     assert not (tmp_path / "m").exists()

@@ -22,12 +22,8 @@ from downdip.cli.console import (
 from downdip.cli.seismic_survey import echo_progress, echo_surveys, survey_options
 
 _FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+_VERDICTS_SHOWN = 100
 _POSITIVE = click.IntRange(min=1)
-
-
-def _polish_option(text: str) -> Callable[[Any], Any]:
-    kind = click.IntRange(min=0)
-    return click.option("--polish", type=kind, default=0, metavar="EVALUATIONS", help=text)
 
 
 def _method_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -39,13 +35,19 @@ def _method_options(command: Callable[..., None]) -> Callable[..., None]:
             show_default=True,
             help="1 stops after the first network.",
         ),
-        click.option("--passes", type=_POSITIVE, help="Passes of stage 2.  [default: 9]"),
+        click.option("--passes", type=_POSITIVE, help="Passes of stage 2.  [default: as needed]"),
         click.option(
             "--each-member",
             is_flag=True,
             help="Run stage 2 from each of stage 1's answers and take the median.",
         ),
-        _polish_option("Then lower the misfit directly. Try 300.  [default: 0]"),
+        click.option(
+            "--polish",
+            type=click.IntRange(min=0),
+            default=0,
+            metavar="EVALUATIONS",
+            help="Then lower the misfit directly. Try 300.  [default: 0]",
+        ),
         click.option(
             "--model", type=INPUT_FOLDER, metavar="DIR", help="A model that `seismic train` wrote."
         ),
@@ -82,6 +84,7 @@ def invert(shots: Path, out: Path, **options: Any) -> None:
     echo_surveys(result)
     solved = sum(not isnan(residual) for residual in result.residuals)
     click.echo(f"Wrote {solved:,} map{'s' * (solved != 1)} to {out}")
+    _show_verdicts(result.verdicts)
     if options["report"]:
         click.echo(f"Report: {options['report']}")
     _exit_if_any(result.failures)
@@ -112,22 +115,20 @@ def evaluate(data: Path, **options: Any) -> None:
 @click.option("--preset", metavar="NAME", help="small, or caformer for a GPU.  [default: small]")
 @click.option("--folds", type=int, help="Networks in stage 1.  [default: 2]")
 @click.option("--steps", type=int, help="Batches for each of them.  [default: 3600]")
+@click.option(
+    "--robust-steps",
+    type=int,
+    help="Batches for the one that reads other solvers' shots.  [default: 2000]",
+)
 @click.option("--rounds", type=int, help="Rounds of stage 2.  [default: 7]")
 @click.option("--round-steps", type=int, help="Batches in a round.  [default: 1500]")
 @click.option("--seed", type=int, help="Chooses the folds and the batches.  [default: 0]")
 @click.option("--bfloat16", is_flag=True, help="Quicker, on hardware that has it.")
 @click.option("--model", type=INPUT_FOLDER, metavar="DIR", help="Start from this model.")
-@click.option(
-    "--unlabelled",
-    type=_FILE_OR_FOLDER,
-    metavar="SHOTS",
-    help="Adapt --model, or the shipped one, to these recordings.",
-)
-@_polish_option("Polish the maps found for --unlabelled.  [default: 0]")
 @jobs_option
 def train(data: Path | None, out: Path, **options: Any) -> None:
-    """Train both stages on DATA, a folder of pairs. Run it again to resume."""
-    rest = {name: options.pop(name) for name in ("model", "unlabelled", "polish", "jobs")}
+    """Train on DATA, a folder of pairs, or else on generated maps. Run it again to resume."""
+    rest = {name: options.pop(name) for name in ("model", "jobs")}
     with progress_bar("Training") as progress:
         api.train(data, out=out, plan=api.Plan(**_given(options)), progress=progress, **rest)
     click.echo(f"Wrote {out}. Score it with: downdip seismic evaluate OTHER_DATA --model {out}")
@@ -136,6 +137,16 @@ def train(data: Path | None, out: Path, **options: Any) -> None:
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:
     """The rest are left to the API's defaults."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _show_verdicts(verdicts: Mapping[str, Any]) -> None:
+    names = list(verdicts)
+    if len(names) > _VERDICTS_SHOWN:
+        mean = sum(each.expected_error for each in verdicts.values()) / len(names)
+        click.echo(f"Their mean expected error is {mean:.1f} m/s. The largest are:")
+        names = sorted(names, key=lambda name: -verdicts[name].expected_error)[:_VERDICTS_SHOWN]
+    for name in names:
+        click.echo(f"Sample {name}: {verdicts[name]}")
 
 
 def _exit_if_any(failures: Mapping[str, str]) -> None:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from downdip.seismic.openfwi.datasets import Generated as Generated
     from downdip.seismic.openfwi.datasets import generate as generate
     from downdip.seismic.openfwi.training.plan import Plan as Plan
+    from downdip.seismic.openfwi.verdict import MapVerdict as MapVerdict
     from downdip.seismic.simulation import forward as forward
     from downdip.seismic.waves.acquisition import OPENFWI as OPENFWI
     from downdip.seismic.waves.acquisition import Acquisition as Acquisition
@@ -61,6 +62,7 @@ _MODULES = {
     "simulation": ["forward"],
     "workflows.train": ["train"],
     "openfwi.training.plan": ["Plan"],
+    "openfwi.verdict": ["MapVerdict"],
     "waves.acquisition": ["OPENFWI", "Acquisition", "ricker"],
     "waves.modelling": ["Misfit", "backpropagate", "misfit_gradient"],
 }

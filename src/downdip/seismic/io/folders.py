@@ -60,9 +60,6 @@ class Samples:
         shots = decode(_shots(part)[row], part.compact, self._through)
         return Sample(self.name(index), part.family, shots, self.speeds(index))
 
-    def __add__(self, other: "Samples") -> "Samples":
-        return Samples([*self._parts, *other._parts], self._through)
-
     def name(self, index: int) -> str:
         part, row = self._locate(index)
         return part.stem if isinstance(part, Path) else f"{part.family}_{part.shots.stem}_{row}"

@@ -47,4 +47,5 @@ def mirrored_from_estimate(shots: Floats, estimate: Floats) -> Floats:
     The recorded middle shot is kept. Only the effect of moving its source a cell is simulated.
     """
     moved, unmoved = middle_shots(np.stack([estimate, estimate[:, ::-1]]), jobs=1, device="cpu")
-    return mirrored_shots(shots, moved + (shots[_MIDDLE] - unmoved)[:, ::-1])
+    change = (moved - unmoved[:, ::-1])[: shots.shape[1]]
+    return mirrored_shots(shots, shots[_MIDDLE, :, ::-1] + change)

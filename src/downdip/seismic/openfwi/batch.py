@@ -2,33 +2,26 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from downdip.runtime.errors import InputError
-from downdip.runtime.files import PathLike
+from downdip.runtime.errors import InputError, with_flags
 from downdip.runtime.journal import Entry, Journal, fingerprint, open_journal
 from downdip.runtime.parallel import Progress, count_jobs
-from downdip.seismic.io.acquisitions import acquisition_values
 from downdip.seismic.io.folders import Sample
 from downdip.seismic.io.recordings import Recordings
-from downdip.seismic.openfwi.networks import PASSES, load_networks
-from downdip.seismic.openfwi.solving import Method, Solution, solve
-from downdip.seismic.waves.acquisition import OPENFWI, require_count
-from downdip.seismic.waves.modelling import Device, backend
+from downdip.seismic.openfwi.solving import Procedure, Solution, solve
+from downdip.seismic.openfwi.verdict import MapVerdict
+from downdip.seismic.waves.modelling import backend
 
 _REFUSALS_IN_A_ROW = 8  # When so many come first, the fault is the whole input's.
 
-_Task = tuple[Sample, NDArray | None]
-
 
 @dataclass(frozen=True)
-class Answer:
+class SampleResult:
     """One sample's ``solution`` or, if it was refused, the ``reason``."""
 
     index: int
@@ -38,82 +31,54 @@ class Answer:
     reason: str = ""
 
 
-def network_method(
-    *,
-    model: PathLike | None = None,
-    stages: int = 2,
-    passes: int = PASSES,
-    each_member: bool = False,
-    polish: int = 0,
-    device: Device = "cpu",
-) -> Method:
-    """The method that these options ask for, once they have been checked."""
-    if stages not in (1, 2):
-        raise InputError(f"--stages is {stages}. Give 1 or 2.")
-    require_count("--passes", passes, least=1)
-    require_count("--polish", polish, least=0)
-    return Method(load_networks(model), OPENFWI, stages, passes, each_member, polish, 1, device)
-
-
 @dataclass(frozen=True)
 class Batch:
-    """``starts`` holds one starting map for all samples or one for each.
-
-    Unless ``every_stage`` is wanted, solutions keep only their last map, to spare the disk.
-    """
+    """Unless ``every_stage`` is wanted, solutions keep only their last map, to spare the disk."""
 
     recordings: Recordings
-    method: Method
-    starts: NDArray | None = None
+    procedure: Procedure
     every_stage: bool = False
 
     def journal(self, path: Path | None) -> AbstractContextManager[Journal]:
         """Without a ``path``, the run cannot resume."""
-        method = self.method
-        settings = vars(method) | {
-            "networks": method.networks and method.networks.as_model().digest(),
-            "acquisition": acquisition_values(method.acquisition),
+        settings = vars(self.procedure) | {
+            "networks": self.procedure.networks.as_model().digest(),
             "every_stage": self.every_stage,
         }
         return open_journal(path, settings) if path else _scratch_journal()
 
-    def answers(
+    def results(
         self,
         journal: Journal,
         *,
         jobs: int | None = None,
         scheduler: str | None = None,
         progress: Progress | None = None,
-    ) -> Iterator[Answer]:
-        """Yield each sample's answer, in order."""
-        total, method = len(self.recordings), self.method
+    ) -> Iterator[SampleResult]:
+        """Yield each sample's result, in order."""
+        total, procedure = len(self.recordings), self.procedure
         if scheduler is None:
-            backend(method.device)
+            backend(procedure.device)
             # A lone sample shares its shots among threads. A GPU is fed by one process.
-            if total == 1 or method.device == "cuda":
-                method, jobs = replace(method, threads=count_jobs(jobs)), 1
+            if total == 1 or procedure.device == "cuda":
+                procedure, jobs = replace(procedure, threads=count_jobs(jobs)), 1
         entries = journal.run(
-            partial(_solved, method, self.every_stage),
-            map(self._task, range(total)),
-            key=lambda task: fingerprint(task[0].name, task[0].shots, task[1]),
+            partial(_solved, procedure, self.every_stage),
+            (replace(self.recordings[index], speeds=None) for index in range(total)),
+            key=lambda sample: fingerprint(sample.name, sample.shots),
             total=total,
             jobs=jobs,
             scheduler=scheduler,
             progress=progress,
         )
-        refused: list[Answer] = []
+        refused: list[SampleResult] = []
         for index, entry in enumerate(entries):
-            answer = _unpacked(index, entry)
-            if answer.solution is None and len(refused) == index:
-                refused.append(answer)
+            result = _unpacked(index, entry)
+            if result.solution is None and len(refused) == index:
+                refused.append(result)
                 if len(refused) == min(total, _REFUSALS_IN_A_ROW):
                     raise InputError(f"Sample {refused[0].name}: {refused[0].reason}")
-            yield answer
-
-    def _task(self, index: int) -> _Task:
-        starts = self.starts
-        start = None if starts is None else np.array(starts[index % len(starts)], np.float32)
-        return replace(self.recordings[index], speeds=None), start
+            yield result
 
 
 @contextmanager
@@ -122,25 +87,29 @@ def _scratch_journal() -> Iterator[Journal]:
         yield journal
 
 
-def _solved(method: Method, every_stage: bool, task: _Task) -> Entry:
-    sample, start = task
-    facts = {"name": sample.name, "family": sample.family}
+def _solved(procedure: Procedure, every_stage: bool, sample: Sample) -> Entry:
+    facts: dict[str, Any] = {"name": sample.name, "family": sample.family}
     try:
         if sample.fault:
             raise InputError(sample.fault)
-        solution = solve(method, sample.shots, start)
+        solution = solve(procedure, sample.shots)
     except InputError as error:
-        return Entry(facts | {"reason": str(error)}, kept=False)
+        return Entry(facts | {"reason": error.args[0]}, kept=False)
     arrays = dict(list(solution.maps.items())[0 if every_stage else -1 :])
-    if every_stage and solution.spread is not None:
-        arrays["spread"] = solution.spread
-    return Entry({**facts, "residuals": solution.residuals, "noise": solution.noise}, arrays)
+    if every_stage and solution.left is not None and solution.spread is not None:
+        arrays |= {"left": solution.left, "spread": solution.spread}
+    facts |= {"residuals": solution.residuals, "noise": solution.noise}
+    return Entry(facts | {"verdict": asdict(solution.verdict)}, arrays)
 
 
-def _unpacked(index: int, entry: Entry) -> Answer:
+def _unpacked(index: int, entry: Entry) -> SampleResult:
     facts, maps = entry.facts, dict(entry.arrays)
     if "reason" in facts:
-        return Answer(index, facts["name"], facts["family"], None, facts["reason"])
-    spread = maps.pop("spread", None)
-    solution = Solution(maps, facts["residuals"], spread, facts["noise"])
-    return Answer(index, facts["name"], facts["family"], solution)
+        return SampleResult(
+            index, facts["name"], facts["family"], None, with_flags(facts["reason"])
+        )
+    left, spread, verdict = maps.pop("left", None), maps.pop("spread", None), facts["verdict"]
+    solution = Solution(
+        maps, facts["residuals"], MapVerdict(**verdict), facts["noise"], left, spread
+    )
+    return SampleResult(index, facts["name"], facts["family"], solution)

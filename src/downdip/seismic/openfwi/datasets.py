@@ -100,16 +100,6 @@ def generate(
     return Generated(root, written, count * len(chosen) - written)
 
 
-def write_pairs(folder: Path, maps: NDArray, jobs: int | None) -> None:
-    """Simulate these (N, 1, 70, 70) maps, and store them as one compact family."""
-    each = _MAPS_PER_TASK["cpu"]
-    tasks = [maps[start : start + each] for start in range(0, len(maps), each)]
-    pieces = run_tasks(partial(_stored, True, True, 1, "cpu"), tasks, total=len(tasks), jobs=jobs)
-    _write(
-        _forms(Shard.numbered(folder.parent, folder.name, 1, "compact"), True), len(maps), pieces
-    )
-
-
 def _prepare(root: Path, card: Card, families: list[str], count: int) -> None:
     """Start a data set, or check that the one in ``root`` is the same and can be finished."""
     if (root / CARD).exists():
@@ -117,10 +107,10 @@ def _prepare(root: Path, card: Card, families: list[str], count: int) -> None:
             if stored != getattr(card, name):
                 raise InputError(
                     f"{root} was started with {name.replace('_', ' ')} {stored}, not "
-                    f"{getattr(card, name)}. Give the same to resume it, or choose another --out."
+                    f"{getattr(card, name)}. Give the same to resume it, or choose another `out`."
                 )
     elif root.exists() and any(not path.name.startswith(".") for path in root.iterdir()):
-        raise InputError(f"{root} holds other files, which could be lost. Choose an empty --out.")
+        raise InputError(f"{root} holds other files, which could be lost. Choose an empty `out`.")
     root.mkdir(parents=True, exist_ok=True)
     used = 0
     for path in [path for family in families for path in (root / family).rglob("*.npy")]:
@@ -153,14 +143,9 @@ def _simulate(
 ) -> list[NDArray]:
     family, numbers = task
     maps = random_maps(family, len(numbers), seed=card.seed, start=numbers.start)
-    return _stored(card.layout == "compact", card.flip, threads, device, maps)
-
-
-def _stored(
-    compact: bool, flip: bool, threads: int | None, device: Device, maps: NDArray
-) -> list[NDArray]:
+    compact = card.layout == "compact"
     arrays = [encode(forward(maps, jobs=threads, device=device), compact), maps]
-    if flip:
+    if card.flip:
         arrays.append(encode(middle_shots(maps, jobs=threads, device=device), compact))
     return arrays
 

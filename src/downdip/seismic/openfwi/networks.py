@@ -10,7 +10,6 @@ from downdip.learning.model_folder import Model, load_model
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike
 
-PASSES = 9
 RECIPE = "seismic"
 _INPUTS = 1  # the version of what the networks are shown: nets/times.py and nets/evidence.py
 _SHIPPED = Path(__file__).parents[1] / "weights"
@@ -23,9 +22,12 @@ class Networks:
     preset: str
     members: Sequence[bytes]
     refiner: bytes
+    robust: bytes | None = None
+    """The member for other solvers' recordings. Models from downdip 0.1.0 have none."""
 
     def as_model(self, data: Mapping[str, Any] | None = None) -> Model:
         files = {f"member{number}.onnx": each for number, each in enumerate(self.members)}
+        files |= {"robust.onnx": self.robust} if self.robust else {}
         settings = {"preset": self.preset, "members": len(self.members), "inputs": _INPUTS}
         return Model(RECIPE, settings, {**files, "refiner.onnx": self.refiner}, data or {})
 
@@ -43,7 +45,8 @@ def load_networks(folder: PathLike | None = None) -> Networks:
     if model.settings["inputs"] != _INPUTS:
         raise InputError(f"{folder} was trained by a later downdip. Upgrade downdip.")
     members = [model.files[f"member{number}.onnx"] for number in range(model.settings["members"])]
-    return Networks(model.settings["preset"], members, model.files["refiner.onnx"])
+    refiner, robust = model.files["refiner.onnx"], model.files.get("robust.onnx")
+    return Networks(model.settings["preset"], members, refiner, robust)
 
 
 @cache

@@ -1,61 +1,54 @@
-"""Run the exported networks: stage 1's members, and stage 2 pass after pass."""
+"""Run the exported networks: stage 1's members, and one pass of stage 2."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from downdip.learning.inference import run_network
-from downdip.seismic.fwi.misfit import Fit, Observation
 from downdip.seismic.maps.mirroring import mirrored_from_estimate
-from downdip.seismic.openfwi.nets.evidence import Evidence, gather, mirrored
-from downdip.seismic.openfwi.nets.times import coarsen, in_depth
+from downdip.seismic.openfwi.misfit import fastest_stable
+from downdip.seismic.openfwi.nets.evidence import Evidence, mirrored
+from downdip.seismic.openfwi.nets.times import coarsen, in_depth, without_swell
+from downdip.seismic.waves.acquisition import OPENFWI
 from downdip.seismic.waves.scheme import Floats
 
-SPEEDS = (1400.0, 5000.0)
-"""The networks' maps are held to these m/s, a little wider than the maps that they learn from."""
-_SETTLED = 4
+VELOCITIES = (1000.0, 6000.0)
+"""The m/s that a delivered map may hold."""
+_SLOWEST = 900.0  # Maps may stray past the range, so that rock beyond it shows and is refused.
+_FIRST_RANGE = (1400.0, 5000.0)  # Stage 1's folds have mostly learned from OpenFWI's range.
+
+
+def bounds(velocity: NDArray) -> tuple[float, float]:
+    """The velocities that a map like this one may take on its way, and still be simulated."""
+    return _SLOWEST, fastest_stable(OPENFWI, np.maximum(velocity, _SLOWEST))
 
 
 def first_maps(members: Sequence[bytes], shots: NDArray) -> Floats:
     """Each member's map from the recordings, and then from their mirror image: (2 M, 70, 70)."""
-
-    def answers(recordings: NDArray) -> list[Floats]:
-        inputs = {"recordings": coarsen(recordings)[None]}
-        return [in_depth(run_network(each, inputs)[0][0].clip(*SPEEDS)) for each in members]
-
-    direct = answers(shots)
-    flipped = answers(mirrored_from_estimate(shots, np.median(direct, axis=0)))
-    return np.stack([*direct, *(each[:, ::-1] for each in flipped)])
+    direct = [_first_map(each, coarsen(shots), _FIRST_RANGE) for each in members]
+    flipped = coarsen(mirrored_from_estimate(shots, np.median(direct, axis=0)))
+    others = [_first_map(each, flipped, _FIRST_RANGE)[:, ::-1] for each in members]
+    return np.stack([*direct, *others])
 
 
-def walk(observation: Observation, fit: Fit, network: bytes) -> Iterator[tuple[Fit, Evidence]]:
-    """The first map's fit and the evidence about it, then the same after each pass, endlessly."""
-    before = None
-    while True:
-        evidence = gather(observation, fit, before)
-        yield fit, evidence
-        change = _change(network, evidence) + _change(network, mirrored(evidence))[:, ::-1]
-        before, fit = fit, observation.fit((fit.speeds + change / 2).clip(*SPEEDS))
+def robust_maps(member: bytes, shots: NDArray) -> Floats:
+    """The robust member's map from the recordings, and from their mirror image: (2, 70, 70)."""
+    coarse, limits = without_swell(coarsen(shots)), (VELOCITIES[0], 5300.0)
+    flipped = _first_map(member, coarse[::-1, :, ::-1], limits)
+    return np.stack([_first_map(member, coarse, limits), flipped[:, ::-1]])
 
 
-def refine(observation: Observation, start: Fit, network: bytes, passes: int) -> Fit:
-    """The best fit on a walk. It goes on from a step that fits worse, but never keeps one."""
-    best, latest = start, deque[NDArray](maxlen=_SETTLED)
-    for fit, _ in islice(walk(observation, start, network), 1, passes + 1):
-        best = _better(best, fit, start)
-        latest.append(fit.speeds)
-    if passes >= 2 * _SETTLED:  # Late passes circle the answer.
-        best = _better(best, observation.fit(np.median(latest, axis=0)), start)
-    return best
+def next_map(network: bytes, evidence: Evidence) -> Floats:
+    """The map after one pass: the mean of what stage 2 makes of it and of its mirror image."""
+    change = _change(network, evidence) + _change(network, mirrored(evidence))[:, ::-1]
+    velocity = evidence["speeds"][0] + change / 2
+    return velocity.clip(*bounds(velocity))
 
 
-def _better(best: Fit, fit: Fit, start: Fit) -> Fit:
-    # The slowest swell of a residual comes from the border, and says little about the map.
-    old, new = (np.square(np.diff(each.residual, axis=1)).sum() for each in (best, fit))
-    return fit if new < old and fit.misfit < start.misfit else best
+def _first_map(member: bytes, coarse: Floats, limits: tuple[float, float]) -> Floats:
+    inputs = {"recordings": np.ascontiguousarray(coarse[None])}
+    return in_depth(run_network(member, inputs)[0][0].clip(*limits))
 
 
 def _change(network: bytes, evidence: Evidence) -> Floats:

@@ -1,63 +1,53 @@
-"""Refuse recordings that are not of the survey that they are about to be inverted in.
-
-A network draws a plausible map from anything. But close to a source, the first arrival depends
-on the wavelet, the scale and the geometry, and hardly at all on the rock.
-"""
-
-from dataclasses import replace
-from functools import lru_cache
+"""Refuse recordings that are broken, or that were not shot in OpenFWI's geometry."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
-from downdip.seismic.simulation import forward
-from downdip.seismic.waves.acquisition import Acquisition
+from downdip.seismic.openfwi.misfit import Observation
+from downdip.seismic.openfwi.traces import Mended, mend
+from downdip.seismic.waves.acquisition import OPENFWI
 
-_NEAREST = 5  # receivers
-_CLOSE, _ROUGH = (1.03, 0.15), (1.3, 0.35)  # the tolerances of scale and of shape
+_LEAST_LIVE = 0.7  # of each shot's traces
+_NEAR = 20.0  # m
 
 
-def require_survey(
-    shots: NDArray, speeds: NDArray, acquisition: Acquisition, *, rough: bool = False
-) -> None:
-    """Compare the first arrivals nearest each source with those over a map, perhaps a rough one."""
-    scale_tolerance, shape_tolerance = _ROUGH if rough else _CLOSE
-    early = _early(acquisition)
-    nearest = np.argsort(acquisition.offsets, axis=1, kind="stable")[:, None, :_NEAREST]
-    start = shots[:, : early.samples]
-    simulated = forward(speeds, acquisition=early, jobs=1)[0]
-    loudest, expected = (np.square(each).sum(axis=1).argmax(axis=1) for each in (start, simulated))
-    if len(moved := np.flatnonzero(loudest != expected)):
+def screened(shots: NDArray) -> tuple[Observation, Mended]:
+    """The recordings with their bad traces mended, once they are fit to invert."""
+    used = np.asarray(shots[:, : OPENFWI.used_samples], np.float32)
+    _require_whole(used)
+    mended = mend(used)
+    _require_geometry(mended)
+    return Observation(mended.shots, mended.live[:, None].astype(np.float32)), mended
+
+
+def _require_whole(shots: NDArray) -> None:
+    """Refuse samples that are not numbers, and records padded with zeros."""
+    if not np.isfinite(shots).all():
+        shot, sample, receiver = np.argwhere(~np.isfinite(shots))[0]
         raise InputError(
-            f"Shot {moved[0]} is loudest at receiver {loudest[moved[0]]}, but its source should be "
-            f"at receiver {expected[moved[0]]}. The geometry, or the order of the shots or "
-            "receivers, is not the survey's."
+            f"Shot {shot}, sample {sample}, receiver {receiver} is "
+            f"{shots[shot, sample, receiver]}. Recordings must be finite."
         )
-    found, wanted = (
-        np.take_along_axis(each, nearest, axis=2).reshape(len(each), -1).astype(float)
-        for each in (start, simulated)
-    )
-    scales = (found * wanted).sum(axis=1) / np.square(wanted).sum(axis=1)
-    unlike = np.linalg.norm(found - scales[:, None] * wanted, axis=1)
-    shape = np.median(unlike / np.linalg.norm(found, axis=1))
-    if shape > shape_tolerance:
+    if not shots[:, -2:].any():
+        last = np.flatnonzero(shots.any(axis=(0, 2))).max(initial=-1)
         raise InputError(
-            f"The first arrivals differ by {shape:.0%} from those of the survey's "
-            f"{acquisition.peak_frequency:.0f} Hz wavelet, sampled every "
-            f"{1000 * acquisition.time_step:g} ms. The wavelet, the time step or the geometry "
-            "is another."
+            f"The recordings are zero after sample {last}. The inversion needs the whole record."
         )
-    # The rock right at one source can change its loudness a little more than the median's.
-    for scale, power in ((np.median(scales), 1), (scales.min(), 4), (scales.max(), 4)):
-        if not scale_tolerance**-power < scale < scale_tolerance**power:
+
+
+def _require_geometry(mended: Mended) -> None:
+    """Each shot needs most of its traces, and must be loudest where its source should be."""
+    for shot, (traces, live) in enumerate(zip(mended.shots, mended.live, strict=True)):
+        if live.mean() < _LEAST_LIVE:
             raise InputError(
-                f"First arrivals are {scale:.3g} times the survey's. The inversion needs the "
-                "amplitudes as recorded: undo any scaling, gain or change of sign."
+                f"Shot {shot} has {(~live).sum()} of {len(live)} traces that are silent or unlike "
+                f"their neighbours. The networks need {_LEAST_LIVE:.0%} of each shot."
             )
-
-
-@lru_cache(maxsize=4)
-def _early(acquisition: Acquisition) -> Acquisition:
-    samples = min(len(acquisition.wavelet), acquisition.used_samples)
-    return replace(acquisition, samples=samples, ignored_samples=0, boundary="thin")
+        loudest, offsets = np.abs(traces).max(axis=0).argmax(), OPENFWI.offsets[shot]
+        if offsets[loudest] > offsets[live].min() + _NEAR:
+            raise InputError(
+                f"Shot {shot} is loudest at receiver {loudest}, but its source should be at "
+                f"receiver {offsets.argmin()}. The geometry, or the order of the shots or "
+                "receivers, is not the survey's, or the traces have been scaled one by one."
+            )

@@ -8,9 +8,10 @@ from downdip.seismic.io.arrays import array_writer
 from downdip.seismic.io.folders import Sample
 from downdip.seismic.io.recordings import Recordings
 from downdip.seismic.maps.families import family_name, random_maps
-from downdip.seismic.openfwi.batch import Answer, network_method
-from downdip.seismic.openfwi.solving import solve
-from downdip.seismic.openfwi.tally import Tally
+from downdip.seismic.openfwi.batch import SampleResult
+from downdip.seismic.openfwi.networks import load_networks
+from downdip.seismic.openfwi.scoreboard import Scoreboard
+from downdip.seismic.openfwi.solving import Procedure, solve
 from downdip.seismic.report.figures import draw, gathers_of
 from downdip.seismic.report.page import render_page
 from downdip.seismic.simulation import forward
@@ -32,11 +33,11 @@ def demo(
     map_file, shots_file, survey_file, picture, found_file, report = paths
     refuse_overwriting([], [path for path in paths if path != shots_file])
     shots = forward(maps, out=shots_file)[0]
-    method = network_method(polish=_POLISH)
-    solution = solve(method, shots)
-    for path, speeds in (map_file, maps), (found_file, solution.speeds[None, None]):
-        with array_writer(path, speeds.shape) as append:
-            append(speeds)
+    procedure = Procedure(load_networks(), polish=_POLISH)
+    solution = solve(procedure, shots)
+    for path, velocity in (map_file, maps), (found_file, solution.velocity[None, None]):
+        with array_writer(path, velocity.shape) as append:
+            append(velocity)
     write_acquisition(survey_file, OPENFWI)
     title = f"A random {family} map and its simulated shots"
     with atomic_path(picture) as scratch:
@@ -44,7 +45,7 @@ def demo(
             scratch, metadata={"Creator": "downdip"}
         )
     sample = Sample(f"{family}_{seed}", family, shots, maps[0])
-    tally = Tally(Recordings(1, lambda _: sample))
-    tally.add(Answer(0, sample.name, family, solution))
-    write_text(report, render_page(tally, method, simulated=True))
+    scoreboard = Scoreboard(Recordings(1, lambda _: sample))
+    scoreboard.add(SampleResult(0, sample.name, family, solution))
+    write_text(report, render_page(scoreboard, procedure, simulated=True))
     return paths

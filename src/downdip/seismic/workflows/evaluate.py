@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting, write_text
 from downdip.runtime.parallel import Progress
-from downdip.seismic.fwi.noise import with_noise
 from downdip.seismic.io.arrays import open_array
 from downdip.seismic.io.folders import Sample, open_samples
 from downdip.seismic.io.recordings import Recordings, readable
-from downdip.seismic.openfwi.batch import Batch, network_method
-from downdip.seismic.openfwi.networks import PASSES
-from downdip.seismic.openfwi.tally import Tally
+from downdip.seismic.openfwi.batch import Batch
+from downdip.seismic.openfwi.networks import load_networks
+from downdip.seismic.openfwi.noise import with_noise
+from downdip.seismic.openfwi.scoreboard import Scoreboard
+from downdip.seismic.openfwi.solving import Procedure
 from downdip.seismic.report.page import render_page
 from downdip.seismic.simulation import forward
 from downdip.seismic.waves.acquisition import OPENFWI, require_count
@@ -46,7 +47,7 @@ def evaluate(
     count: int | None = None,
     noise: float = 0.0,
     stages: int = 2,
-    passes: int = PASSES,
+    passes: int | None = None,
     each_member: bool = False,
     polish: int = 0,
     model: PathLike | None = None,
@@ -64,17 +65,10 @@ def evaluate(
     folder = Path(out)
     refuse_overwriting([data], [folder / REPORT, folder / SCORES])
     if count is not None:
-        require_count("--count", count, least=1)
+        require_count("`count`", count, least=1)
     if not 0 <= noise <= 1:
-        raise InputError(f"--noise is {noise}. Give a share from 0 to 1, such as 0.05 for 5%.")
-    method = network_method(
-        model=model,
-        stages=stages,
-        passes=passes,
-        each_member=each_member,
-        polish=polish,
-        device=device,
-    )
+        raise InputError(f"`noise` is {noise}. Give a share from 0 to 1, such as 0.05 for 5%.")
+    procedure = Procedure(load_networks(model), stages, passes, each_member, polish, device)
     clean = (_pairs if Path(data).is_dir() else _simulated)(Path(data), count)
 
     def noisy(index: int) -> Sample:
@@ -83,19 +77,21 @@ def evaluate(
         return replace(sample, shots=with_noise(sample.shots, share, np.random.default_rng(index)))
 
     recordings = Recordings(len(clean), noisy)
-    batch, tally = Batch(recordings, method, every_stage=True), Tally(recordings)
+    batch, scoreboard = Batch(recordings, procedure, every_stage=True), Scoreboard(recordings)
     with batch.journal(folder / ".journal") as journal:
-        for answer in batch.answers(journal, jobs=jobs, scheduler=scheduler, progress=progress):
-            tally.add(answer)
+        for result in batch.results(journal, jobs=jobs, scheduler=scheduler, progress=progress):
+            scoreboard.add(result)
         scores = {
             "format": _FORMAT,
-            "errors": tally.mean_errors(),
-            "failures": tally.failures,
-            "samples": list(map(asdict, tally.scores)),
+            "errors": scoreboard.mean_errors(),
+            "failures": scoreboard.failures,
+            "samples": list(map(asdict, scoreboard.scores)),
         }
         write_text(folder / SCORES, json.dumps(scores, indent=1) + "\n")
-        write_text(folder / REPORT, render_page(tally, method, simulated=not Path(data).is_dir()))
-    return Evaluated(tally.mean_errors(), tally.failures, folder / REPORT)
+        write_text(
+            folder / REPORT, render_page(scoreboard, procedure, simulated=not Path(data).is_dir())
+        )
+    return Evaluated(scoreboard.mean_errors(), scoreboard.failures, folder / REPORT)
 
 
 def _pairs(folder: Path, count: int | None) -> Recordings:
@@ -116,8 +112,8 @@ def _simulated(path: Path, count: int | None) -> Recordings:
 
     def read(index: int) -> Sample:
         family, row = places[index]
-        speeds = np.array(stacks[family][row : row + 1], np.float32)
-        return Sample(f"{family}_{row}", family, forward(speeds, jobs=1)[0], speeds)
+        velocity = np.array(stacks[family][row : row + 1], np.float32)
+        return Sample(f"{family}_{row}", family, forward(velocity, jobs=1)[0], velocity)
 
     return Recordings(len(places), read)
 

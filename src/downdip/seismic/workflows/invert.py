@@ -12,9 +12,10 @@ from downdip.runtime.parallel import Progress
 from downdip.seismic.fwi.survey.options import FwiOptions
 from downdip.seismic.io.acquisitions import as_acquisition, difference_from_openfwi
 from downdip.seismic.io.recordings import open_recordings
-from downdip.seismic.openfwi.batch import Batch, network_method
-from downdip.seismic.openfwi.networks import PASSES
-from downdip.seismic.openfwi.tally import Tally
+from downdip.seismic.openfwi.batch import Batch
+from downdip.seismic.openfwi.networks import load_networks
+from downdip.seismic.openfwi.scoreboard import Scoreboard
+from downdip.seismic.openfwi.solving import Procedure
 from downdip.seismic.waves.acquisition import Acquisition
 from downdip.seismic.waves.checks import require_memory
 from downdip.seismic.waves.modelling import Device
@@ -27,7 +28,7 @@ def invert(
     *,
     out: PathLike | None = None,
     stages: int = 2,
-    passes: int = PASSES,
+    passes: int | None = None,
     each_member: bool = False,
     polish: int = 0,
     model: PathLike | None = None,
@@ -47,6 +48,9 @@ def invert(
     samples. ``out`` is a .npy file or the competition's .csv; with one, an interrupted run
     resumes. ``polish`` is a number of misfit evaluations for each sample. ``report`` is an .html
     file.
+
+    Each sample gets as many ``passes`` of stage 2 as it needs, and a ``MapVerdict``. One whose map
+    does not explain its recordings is refused.
 
     Given a ``start`` map or a ``sonic`` log, full-waveform inversion works alone, on any survey.
     It takes the ``options`` of ``FwiOptions``, may write SEG-Y, and tells ``log`` of its steps.
@@ -77,27 +81,21 @@ def invert(
             f"The networks know only OpenFWI's survey, and this one differs in its {difference}. "
             "Give a starting map with `start`, and `polish`."
         )
-    method = network_method(
-        model=model,
-        stages=stages,
-        passes=passes,
-        each_member=each_member,
-        polish=polish,
-        device=device,
-    )
+    procedure = Procedure(load_networks(model), stages, passes, each_member, polish, device)
     recordings = open_recordings(shots, survey, **overrides)
     shape = (len(recordings), 1, *survey.shape)
     if out is None:
         require_memory(4 * prod(shape), "Write to a .npy file with out=, or pass fewer samples.")
-    batch = Batch(recordings, method, every_stage=report is not None)
-    tally = Tally(recordings)
+    batch = Batch(recordings, procedure, every_stage=report is not None)
+    scoreboard = Scoreboard(recordings)
     with batch.journal(journal_beside(out) if out else None) as kept:
-        answers = batch.answers(kept, jobs=jobs, scheduler=scheduler, progress=progress)
-        counted = map(tally.add, answers)
-        named = ((each.name, each.solution.speeds if each.solution else None) for each in counted)
+        results = batch.results(kept, jobs=jobs, scheduler=scheduler, progress=progress)
+        counted = map(scoreboard.add, results)
+        named = ((each.name, each.solution.velocity if each.solution else None) for each in counted)
         maps = store_maps(named, out, shape)
         if report is not None:
             from downdip.seismic.report.page import render_page
 
-            write_text(report, render_page(tally, method))
-    return Inverted(maps, tally.last_residuals(), tally.failures, kept.resumed)
+            write_text(report, render_page(scoreboard, procedure))
+    residuals, verdicts = scoreboard.last_residuals(), scoreboard.verdicts()
+    return Inverted(maps, residuals, scoreboard.failures, kept.resumed, verdicts=verdicts)

@@ -15,6 +15,7 @@ from downdip.seismic.fwi.survey.inversion import SurveyInversion
 from downdip.seismic.io.arrays import array_writer, open_result
 from downdip.seismic.io.segy import is_segy
 from downdip.seismic.io.submission import write_submission
+from downdip.seismic.openfwi.verdict import MapVerdict
 from downdip.seismic.waves.scheme import Floats
 
 
@@ -32,6 +33,8 @@ class Inverted:
     """How many samples or, from a start, evaluations an interrupted run had finished."""
     surveys: dict[str, SurveyInversion] = field(default_factory=dict)
     """From a start: the verdict, wavelet and image of the first ten samples, by name."""
+    verdicts: dict[str, MapVerdict] = field(default_factory=dict)
+    """From the networks: how far each delivered map can be trusted, by its sample's name."""
 
 
 def check_outputs(

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from downdip.seismic.fwi.misfit import Fit, Observation
+from downdip.seismic.openfwi.misfit import STEP, MapFit, Observation
 from downdip.seismic.openfwi.nets.times import at_midpoints
 
 Evidence = dict[str, NDArray]
@@ -19,34 +19,34 @@ _DEPTH = np.arange(70.0)[:, None]
 _GAIN = 1.2e10 * (0.1 + _DEPTH / 30) * np.outer(*2 * [np.r_[0.3, np.ones(68), 0.3]])
 
 
-def gather(observation: Observation, fit: Fit, before: Fit | None) -> Evidence:
+def gather(observation: Observation, fit: MapFit, before: MapFit | None) -> Evidence:
     """The evidence about ``fit``'s map. ``before`` is the fit that the last pass started from."""
-    speeds, last = fit.speeds, before or fit
+    velocity, last = fit.velocity, before or fit
     by_shot = _downhill(fit)
     downhill = by_shot.sum(axis=0)
     size = _typical(downhill)
     local = downhill / np.sqrt(gaussian_filter(downhill**2, (3, 8)) + (0.03 * size) ** 2)
     moves = [
         downhill,
-        _among_like_speeds(downhill, speeds, 40),
-        np.broadcast_to(downhill.mean(axis=1, keepdims=True), speeds.shape),
+        _among_like_velocities(downhill, velocity, 40),
+        np.broadcast_to(downhill.mean(axis=1, keepdims=True), velocity.shape),
         _downhill(last).sum(axis=0) * (before is not None),
-        speeds - last.speeds,
-        _among_like_speeds(speeds, speeds, 25) - speeds,
-        _among_like_speeds(speeds, speeds, 90) - speeds,
-        np.median(speeds, axis=1, keepdims=True) - speeds,
+        velocity - last.velocity,
+        _among_like_velocities(velocity, velocity, 25) - velocity,
+        _among_like_velocities(velocity, velocity, 90) - velocity,
+        np.median(velocity, axis=1, keepdims=True) - velocity,
     ]
-    moved = at_midpoints(np.stack([observation.traces, -fit.residual]), observation.step, speeds)
+    moved = at_midpoints(np.stack([observation.traces, -fit.residual]), STEP, velocity)
     moved *= 0.2 + _DEPTH / 40
     facts = [
         np.log(size / 30),
         np.log(fit.misfit + 1e-9) / 3 + 2,
-        np.log(observation.noise + 1e-3) / 3 + 2,
+        np.log(observation.assumed_noise + 1e-3) / 3 + 2,
         np.clip(np.log((fit.misfit + 1e-9) / (last.misfit + 1e-9)), -2, 2),
         before is None,
     ]
     return {
-        "speeds": speeds[None].astype(np.float32),
+        "speeds": velocity[None].astype(np.float32),
         "recordings": _halved(np.concatenate([each / _typical(each) for each in moved])),
         "gradients": _halved(np.concatenate([3 * by_shot / size, 2 * local[None]])),
         "moves": _halved(np.stack(moves)),
@@ -63,17 +63,17 @@ def mirrored(evidence: Evidence) -> Evidence:
     }
 
 
-def _downhill(fit: Fit) -> NDArray:
+def _downhill(fit: MapFit) -> NDArray:
     """Each shot's gradient, scaled to be roughly the change in m/s that it asks for."""
-    return -fit.gradients * _GAIN * (fit.speeds / 3000) ** 3
+    return -fit.gradients * _GAIN * (fit.velocity / 3000) ** 3
 
 
-def _among_like_speeds(values: NDArray, speeds: NDArray, width: float) -> NDArray:
+def _among_like_velocities(values: NDArray, velocity: NDArray, width: float) -> NDArray:
     """The mean of ``values`` over cells within about ``width`` m/s: a bed, even across faults."""
-    bins = np.rint((speeds - speeds.min()) / _BIN).astype(int)
+    bins = np.rint((velocity - velocity.min()) / _BIN).astype(int)
     total, count = (
         gaussian_filter1d(np.bincount(bins.ravel(), each.ravel()), width / _BIN, mode="constant")
-        for each in (values.astype(float), np.ones(speeds.shape))
+        for each in (values.astype(float), np.ones(velocity.shape))
     )
     return total[bins] / count[bins]
 

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from downdip.seismic.openfwi.misfit import low_cut
 from downdip.seismic.waves.acquisition import OPENFWI
 from downdip.seismic.waves.scheme import Floats
 
@@ -21,6 +22,7 @@ DELAY = int(OPENFWI.wavelet.argmax()) * OPENFWI.time_step
 """Seconds from the start of a recording to the peak of the wavelet."""
 
 _FILTER_SAMPLES = 40
+_SWELL = 2.5  # Hz
 _EDGES = STEP * np.arange(ROWS + 1)
 
 
@@ -37,37 +39,49 @@ def _decimation() -> Floats:
     return (np.sinc(lags / EVERY) * window / EVERY).astype(np.float32)
 
 
-def two_way_times(speeds: NDArray) -> NDArray:
+def without_swell(coarse: Floats) -> Floats:
+    """Coarse recordings less their lowest frequencies, which hold nearly all of a border's echo."""
+    return _low_cut() @ coarse
+
+
+@cache
+def _low_cut() -> Floats:
+    pulse = np.fft.irfft(low_cut(np.fft.rfftfreq(8 * ROWS, STEP), _SWELL))
+    return pulse[np.arange(ROWS)[:, None] - np.arange(ROWS)].astype(np.float32)
+
+
+def two_way_times(velocity: NDArray) -> NDArray:
     """Seconds down to the top of each row and back, and last to the bottom of the map."""
-    return np.pad(np.cumsum(2 * OPENFWI.spacing / speeds, axis=0), ((1, 0), (0, 0)))
+    return np.pad(np.cumsum(2 * OPENFWI.spacing / velocity, axis=0), ((1, 0), (0, 0)))
 
 
-def in_time(speeds: NDArray) -> Floats:
-    """A (70, 70) map as mean speeds over ``ROWS`` steps of time. The last bed goes on below."""
-    times = two_way_times(speeds)
+def in_time(velocity: NDArray) -> Floats:
+    """A (70, 70) map as mean velocities over ``ROWS`` steps of time. The last bed goes on below."""
+    times = two_way_times(velocity)
     depths = OPENFWI.spacing * np.arange(len(times))
     reached = np.stack([np.interp(_EDGES, column, depths) for column in times.T], axis=1)
-    reached += np.maximum(_EDGES[:, None] - times[-1], 0) * speeds[-1] / 2
+    reached += np.maximum(_EDGES[:, None] - times[-1], 0) * velocity[-1] / 2
     return (2 * np.diff(reached, axis=0) / STEP).astype(np.float32)
 
 
-def in_depth(speeds: NDArray) -> Floats:
-    """The inverse of ``in_time``."""
-    reached = np.pad(np.cumsum(speeds * STEP / 2, axis=0), ((1, 0), (0, 0)))
+def in_depth(velocity: NDArray) -> Floats:
+    """The inverse of ``in_time``. Under slow rock, the last bed goes on below the last time."""
+    reached = np.pad(np.cumsum(velocity * STEP / 2, axis=0), ((1, 0), (0, 0)))
     depths = OPENFWI.spacing * np.arange(OPENFWI.shape[0] + 1)
     times = np.stack([np.interp(depths, column, _EDGES) for column in reached.T], axis=1)
+    times += 2 * np.maximum(depths[:, None] - reached[-1], 0) / velocity[-1]
     return (2 * OPENFWI.spacing / np.diff(times, axis=0)).astype(np.float32)
 
 
-def at_midpoints(traces: Floats, step: float, speeds: NDArray) -> Floats:
-    """Move (..., 5, time, 70) traces to where flat beds in ``speeds`` would have echoed them.
+def at_midpoints(traces: Floats, step: float, velocity: NDArray) -> Floats:
+    """Move (..., 5, time, 70) traces to where flat beds in ``velocity`` would have echoed them.
 
     The result, (..., 5, 70, 70), is zero in columns that are no source and receiver's midpoint.
     """
-    vertical = two_way_times(speeds)[1:]
-    mean_square = np.cumsum(2 * OPENFWI.spacing * speeds, axis=0) / vertical
+    vertical = two_way_times(velocity)[1:]
+    mean_square = np.cumsum(2 * OPENFWI.spacing * velocity, axis=0) / vertical
     sources = OPENFWI.nodes(OPENFWI.sources)[:, 1, None, None]
-    receivers = 2 * np.arange(speeds.shape[1]) - sources
+    receivers = 2 * np.arange(velocity.shape[1]) - sources
     heard = (receivers >= 0) & (receivers < traces.shape[-1])
     times = np.sqrt(vertical**2 + (OPENFWI.spacing * (receivers - sources)) ** 2 / mean_square)
     places = np.minimum((times + DELAY) / step, traces.shape[-2] - 1.001)

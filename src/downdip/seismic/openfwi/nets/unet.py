@@ -13,16 +13,16 @@ class SmallUnet(nn.Module):
     def __init__(self, widths: tuple[int, ...]) -> None:
         super().__init__()
         pairs = list(pairwise(widths))
-        self.encode = nn.ModuleList(_Block(fine) for fine, _ in pairs)
+        self.encode = nn.ModuleList(_RowBlock(fine) for fine, _ in pairs)
         self.shrink = nn.ModuleList(nn.Conv2d(fine, coarse, 2, 2) for fine, coarse in pairs)
         self.middle = nn.Sequential(
-            _Block(widths[-1]), _Attention(widths[-1]), _Attention(widths[-1])
+            _RowBlock(widths[-1]), _TransformerLayer(widths[-1]), _TransformerLayer(widths[-1])
         )
         self.grow = nn.ModuleList(
             nn.Sequential(nn.Conv2d(coarse, 4 * fine, 1), nn.PixelShuffle(2))
             for fine, coarse in pairs
         )
-        self.decode = nn.ModuleList(_Block(fine) for fine, _ in pairs)
+        self.decode = nn.ModuleList(_RowBlock(fine) for fine, _ in pairs)
 
     def forward(self, features: Tensor) -> Tensor:
         skips = []
@@ -35,7 +35,7 @@ class SmallUnet(nn.Module):
         return features
 
 
-class _Block(nn.Module):
+class _RowBlock(nn.Module):
     """Two convolutions. Between them each row hears its own mean, because beds lie along rows."""
 
     def __init__(self, width: int) -> None:
@@ -52,7 +52,7 @@ class _Block(nn.Module):
         return features + self.second(inner.relu_())
 
 
-class _Attention(nn.Module):
+class _TransformerLayer(nn.Module):
     """A transformer layer. On so few cells, plain products beat torch's fused CPU attention."""
 
     def __init__(self, width: int) -> None:

@@ -1,8 +1,8 @@
 """Train stage 2 on its own outputs: run it on new maps, learn from where it got to, and repeat."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +13,17 @@ from torch import Tensor, nn
 from downdip.learning.export import export_onnx
 from downdip.learning.training import Batch, Schedule, train
 from downdip.runtime.parallel import Progress
-from downdip.seismic.fwi.misfit import Observation
-from downdip.seismic.fwi.noise import with_noise
-from downdip.seismic.io.arrays import array_writer, open_array
+from downdip.seismic.io.arrays import open_array
+from downdip.seismic.openfwi.misfit import Observation, fastest_stable
 from downdip.seismic.openfwi.nets.evidence import FACTS, GRADIENTS, MOVES, RECORDINGS, mirrored
-from downdip.seismic.openfwi.passes import first_maps, walk
-from downdip.seismic.openfwi.training.noise import draw_noise
+from downdip.seismic.openfwi.networks import Networks
+from downdip.seismic.openfwi.noise import with_noise
+from downdip.seismic.openfwi.passes import first_maps, robust_maps
+from downdip.seismic.openfwi.physics import Physics
+from downdip.seismic.openfwi.training.variety import draw_noise, draw_survey
+from downdip.seismic.openfwi.walks import Walk
 from downdip.seismic.simulation import forward
+from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 
 EXAMPLE = np.dtype(
     [
@@ -35,29 +39,40 @@ _NAMES = EXAMPLE.names or ()
 _INPUTS = _NAMES[:-1]
 _MEMORY = 0.7  # how often a round's examples are drawn, beside those of the next round
 _SMALL_ERROR = 25.0  # m/s
+_FOREIGN_SHARE, _DEAD_SHARES = 0.3, (0, 0, 0.02)
 
-Walk = tuple[NDArray, int, int, int]
+Errand = tuple[NDArray, int, int, int]
 """A true map, the member of stage 1 that never saw it, a number of passes and a seed."""
 
 
-def walk_examples(members: Sequence[bytes], network: bytes, task: Walk) -> NDArray:
-    """One example for each pass of ``network`` over a map, starting from stage 1's answer."""
-    truth, member, passes, seed = task
+def walk_examples(networks: Networks, errand: Errand) -> NDArray:
+    """One example for each pass of stage 2 over a map, starting from stage 1's answer."""
+    truth, member, passes, seed = errand
     random = np.random.default_rng(seed)
     truth = truth[:, ::-1] if random.random() < 0.5 else truth
-    # Stored recordings may be rounded, which the whitening would turn into noise.
-    shots = with_noise(forward(truth, jobs=1)[0], draw_noise(random), random)
-    start = np.median(first_maps([members[member]], shots), axis=0)
-    observation = Observation(shots)
-    steps = islice(walk(observation, observation.fit(start), network), passes)
-    rows = [(*(seen[name] for name in _INPUTS), truth - seen["speeds"]) for _, seen in steps]
+    if networks.robust and random.random() < _FOREIGN_SHARE:
+        # The source and the order are known, as they soon are to an inversion. The border is not.
+        physics = Physics(order=8 if random.random() < 0.3 else 4).stable_for(truth)
+        survey = replace(draw_survey(random), order=physics.order)
+        truth = np.minimum(truth, fastest_stable(survey, truth))
+        raw = _recorded(truth, survey, random)
+        live = random.random((len(raw.shots), 1, raw.shots.shape[2])) > random.choice(_DEAD_SHARES)
+        observation = physics.observed(replace(raw, weights=live.astype(np.float32)))
+        answers = robust_maps(networks.robust, raw.shots)
+    else:
+        observation = _recorded(truth, OPENFWI, random)
+        answers = first_maps([networks.members[member]], observation.shots)
+    walk, rows = Walk(observation, networks.refiner, np.median(answers, axis=0)), []
+    for number in range(1, passes + 1):
+        walk.advance(number)
+        rows.append((*(walk.evidence[name] for name in _INPUTS), truth - walk.evidence["speeds"]))
     return np.array(rows, EXAMPLE)
 
 
-def save_examples(path: Path, walks: Iterable[NDArray], count: int) -> None:
-    with array_writer(path, (count,), EXAMPLE) as append:
-        for examples in walks:
-            append(examples)
+def _recorded(truth: NDArray, survey: Acquisition, random: np.random.Generator) -> Observation:
+    # Stored recordings may be rounded, which the whitening would turn into noise.
+    shots = forward(truth, acquisition=survey, jobs=1)[0]
+    return Observation.of(with_noise(shots, draw_noise(random), random))
 
 
 def train_round(

@@ -1,4 +1,4 @@
-"""Keep the scores of a batch as its answers pass, and only the few maps that a report shows."""
+"""Keep the scores of a batch as its results pass, and only the few maps that a report shows."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from downdip.seismic.io.recordings import Recordings
-from downdip.seismic.openfwi.batch import Answer
+from downdip.seismic.openfwi.batch import SampleResult
+from downdip.seismic.openfwi.verdict import MapVerdict
 
 ALL = "All"
 _MOST_FAMILIES_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Score:
+class SampleScore:
     """One sample's figures, by stage. ``errors`` are mean absolute ones in m/s, given a truth."""
 
     index: int
@@ -22,39 +23,46 @@ class Score:
     noise: float
     residuals: dict[str, float]
     errors: dict[str, float]
+    verdict: MapVerdict
 
     @property
     def badness(self) -> float:
-        return next(reversed((self.errors or self.residuals).values()))
+        return next(reversed(self.errors.values()), self.verdict.expected_error)
 
 
-class Tally:
+class Scoreboard:
     def __init__(self, recordings: Recordings) -> None:
         self.recordings = recordings
-        self.scores: list[Score] = []
+        self.scores: list[SampleScore] = []
         self.failures: dict[str, str] = {}
-        self._shown: dict[str | None, list[tuple[Score, Answer]]] = {}
+        self._shown: dict[str | None, list[tuple[SampleScore, SampleResult]]] = {}
 
-    def add(self, answer: Answer) -> Answer:
-        """Count an answer, and hand it on."""
-        if (solution := answer.solution) is None:
-            self.failures[answer.name] = answer.reason
-            return answer
-        truth = self.recordings[answer.index].speeds if answer.family else None
+    def add(self, result: SampleResult) -> SampleResult:
+        """Count a result, and hand it on."""
+        if (solution := result.solution) is None:
+            self.failures[result.name] = result.reason
+            return result
+        truth = self.recordings[result.index].speeds if result.family else None
         errors = {}
         if truth is not None:
             errors = {name: float(np.abs(y - truth).mean()) for name, y in solution.maps.items()}
-        score = Score(
-            answer.index, answer.name, answer.family, solution.noise, solution.residuals, errors
+        score = SampleScore(
+            result.index,
+            result.name,
+            result.family,
+            solution.noise,
+            solution.residuals,
+            errors,
+            solution.verdict,
         )
         self.scores.append(score)
-        if answer.family in self._shown or len(self._shown) < _MOST_FAMILIES_SHOWN:
-            first_and_worst = self._shown.setdefault(answer.family, [(score, answer)] * 2)
+        if result.family in self._shown or len(self._shown) < _MOST_FAMILIES_SHOWN:
+            first_and_worst = self._shown.setdefault(result.family, [(score, result)] * 2)
             if score.badness > first_and_worst[1][0].badness:
-                first_and_worst[1] = score, answer
-        return answer
+                first_and_worst[1] = score, result
+        return result
 
-    def shown(self) -> list[tuple[str, Score, Answer]]:
+    def shown(self) -> list[tuple[str, SampleScore, SampleResult]]:
         """The first and the worst sample of each family, each with the word for why."""
         return [
             (why, *each)
@@ -62,9 +70,9 @@ class Tally:
             for why, each in (("first", first), ("worst", worst))[: 1 + (worst is not first)]
         ]
 
-    def by_family(self) -> dict[str, list[Score]]:
+    def by_family(self) -> dict[str, list[SampleScore]]:
         """The scores of each family, and of ``ALL`` unless that is just one family."""
-        groups: dict[str, list[Score]] = {}
+        groups: dict[str, list[SampleScore]] = {}
         for score in self.scores:
             groups.setdefault(score.family or ALL, []).append(score)
         return groups if len(groups) == 1 else groups | {ALL: self.scores}
@@ -78,6 +86,9 @@ class Tally:
             }
             for family, scores in self.by_family().items()
         }
+
+    def verdicts(self) -> dict[str, MapVerdict]:
+        return {score.name: score.verdict for score in self.scores}
 
     def last_residuals(self) -> NDArray[np.float64]:
         residuals = np.full(len(self.recordings), np.nan)

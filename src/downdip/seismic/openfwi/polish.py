@@ -2,22 +2,20 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.ndimage import distance_transform_edt
 
-from downdip.seismic.fwi.misfit import Fit, Observation, Whitening
 from downdip.seismic.fwi.priors import PRIORS, Prior, Roughness, kind_of
 from downdip.seismic.fwi.quasi_newton import Curvature
-from downdip.seismic.waves.acquisition import Acquisition
-from downdip.seismic.waves.scheme import Grid
+from downdip.seismic.openfwi.misfit import MapFit, Observation, Whitening
+from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 
 _CLOSELY = Whitening(tilt=0, water=0.06, caution=10)
 """Near the answer, plainer weights do better: they pass less noise, and less float32 rounding."""
-_BANDS = (0.25, 0.45, 0.8, 1.6)
-"""Frequency continuation's cut-offs, in peak frequencies. They share half of the evaluations."""
 _ANCHOR = 1e-5  # Noise must not draw the map far from where it began. Per (m/s)² and noise misfit.
 _FIRST_STEP, _LONGEST_STEP = 0.002, 0.1  # of the mean speed
 _SHORTEST_SHARE = 0.01  # of a quasi-Newton step; below it, the remembered curvature is at fault
@@ -28,56 +26,45 @@ _FLAT_GAIN = 0.03  # Level beds must leave no more of the misfit than this, or t
 
 
 def polish(
-    observation: Observation, speeds: NDArray, evaluations: int, bounds: tuple[float, float]
+    observation: Observation,
+    velocity: NDArray,
+    evaluations: int,
+    bounds: tuple[float, float],
+    whitening: Whitening = _CLOSELY,
 ) -> NDArray:
     """Improve a map that is already near the answer."""
-    closely, kind = observation.through(_CLOSELY), kind_of(speeds)
+    closely, kind = replace(observation, whitening=whitening), kind_of(velocity)
     if kind == "flat" and evaluations > 3:
-        start = closely.fit(speeds)
-        flat = _descend(closely, speeds, PRIORS[kind], evaluations // 3, bounds)
-        if flat.misfit < start.misfit and closely.unexplained(flat) < _FLAT_GAIN * start.misfit:
-            return flat.speeds
-        speeds = flat.speeds if flat.misfit < start.misfit else speeds
+        start = closely.compare(velocity)
+        flat = _descend(closely, velocity, PRIORS[kind], evaluations // 3, bounds)
+        if flat.misfit < start.misfit and closely.over_floor(flat) < _FLAT_GAIN * start.misfit:
+            return flat.velocity
+        velocity = flat.velocity if flat.misfit < start.misfit else velocity
         evaluations -= evaluations // 3 + 1
     prior = PRIORS["blocky" if kind == "flat" else kind]
-    return _descend(closely, speeds, prior, evaluations, bounds).speeds
-
-
-def polish_from_afar(observation: Observation, start: NDArray, evaluations: int) -> NDArray:
-    """Fit the lowest frequencies first, whose cycles a poor map cannot skip."""
-    survey, speeds = observation.acquisition, start
-    # The border's damping, and so the limit of stability, depends on the least speed.
-    stable = 0.99 * Grid(survey).stable_velocity(2 * float(start.min()))
-    bounds = float(start.min()) / 2, max(stable, float(start.max()))
-    each = evaluations // (2 * len(_BANDS))
-    for band in _BANDS if each > 1 else ():
-        low = observation.through(Whitening(highest=band * survey.peak_frequency))
-        speeds = _descend(low, speeds, PRIORS["sketch"], each, bounds).speeds
-        evaluations -= each
-    prior = PRIORS["smooth" if kind_of(speeds) == "smooth" else "blocky"]
-    return _descend(observation.through(_CLOSELY), speeds, prior, evaluations, bounds).speeds
+    return _descend(closely, velocity, prior, evaluations, bounds).velocity
 
 
 def _descend(
     observation: Observation,
-    speeds: NDArray,
+    velocity: NDArray,
     prior: Prior,
     evaluations: int,
     bounds: tuple[float, float],
-) -> Fit:
+) -> MapFit:
     """Stops early once it fits only noise, or not even a short step down the gradient helps."""
-    reach = _reach(speeds, observation.acquisition)
-    first = speeds.astype(float)
+    reach = _reach(velocity, OPENFWI)
+    first = velocity.astype(float)
     if prior.rows_only:
         first, reach = (np.median(each, axis=1, keepdims=True) for each in (first, reach))
     roughness, shape, first = Roughness(prior, reach), first.shape, first.ravel()
     anchor = _ANCHOR * observation.floor / first.size
 
-    def evaluate(unknowns: NDArray) -> tuple[Fit, NDArray]:
-        fit = observation.fit(np.broadcast_to(unknowns.reshape(shape), speeds.shape))
+    def evaluate(unknowns: NDArray) -> tuple[MapFit, NDArray]:
+        fit = observation.fit(np.broadcast_to(unknowns.reshape(shape), velocity.shape))
         return fit, fit.gradients.sum(axis=(0, 2) if prior.rows_only else 0).ravel()
 
-    def cost(fit: Fit, unknowns: NDArray) -> float:
+    def cost(fit: MapFit, unknowns: NDArray) -> float:
         drift = np.square(unknowns - first).sum()
         return fit.misfit + weight * roughness.value(unknowns) + anchor / 2 * drift
 
@@ -87,8 +74,8 @@ def _descend(
     chance = _TRIAL_STEPS * _NOISE_SAMPLES_A_STEP * observation.floor / observation.traces.size
     guess: Callable[[NDArray], NDArray]
     for number in range(evaluations - 1):
-        weight = min(weight, prior.weight(observation.unexplained(fit), observation.floor))
-        roughness.harden(observation.unexplained(fit))
+        weight = min(weight, prior.weight(observation.over_floor(fit), observation.floor))
+        roughness.harden(observation.over_floor(fit))
         known = weight * roughness.curvature(here) + anchor * sparse.eye_array(first.size)
         slope = gradient + known @ here - anchor * first
         if not slope.any():
@@ -114,11 +101,11 @@ def _descend(
     return fit
 
 
-def _reach(speeds: NDArray, survey: Acquisition) -> NDArray:
+def _reach(velocity: NDArray, survey: Acquisition) -> NDArray:
     """How far each cell must move for the recordings to notice, relative to the others."""
-    unvisited = np.ones(speeds.shape, bool)
+    unvisited = np.ones(velocity.shape, bool)
     unvisited[tuple(survey.nodes(np.vstack([survey.sources, survey.receivers])).T)] = False
-    reach = speeds**1.5 * (distance_transform_edt(unvisited) + 6) ** 1.2
+    reach = velocity**1.5 * (distance_transform_edt(unvisited) + 6) ** 1.2
     # An edge cell stands for all the border beyond it.
     reach[[0, -1]] /= 2
     reach[:, [0, -1]] /= 2
