@@ -164,6 +164,8 @@ def best_attempt(procedure: Procedure, raw: Observation) -> Attempt:
         again = Walk(raw, networks.refiner, foreign.best.velocity)
         rivals = [own or _finished(procedure, answers, walk)]
         rivals += [_finished(procedure, foreign.answers, again)]
+    elif own is None and physics.border != OWN:
+        return foreign
     else:
         rivals = [own or Attempt(answers, walk, walk.answer())]
     judge = replace(foreign.walk.observation, shots=raw.shots)

@@ -27,6 +27,7 @@ _REVIEWS = (5, 8, 11, 16)  # the passes after which other schemes are considered
 _STILL, _FOREIGN_STILL = 1.2, 2.5  # m/s in two passes
 _USUAL_FASTEST, _STRAY_CELLS = 4700.0, 50  # The networks are slow to draw rock over these m/s.
 _POOR = 0.025  # of the recordings, unexplained
+_ASTRAY = 1.5  # times the best misfit
 _SETTLED = 4
 
 
@@ -65,7 +66,7 @@ class Walk:
             if self.physics:
                 self._review(self.physics)
             before, self.fit = self.fit, self.observation.fit(self.maps[-1])
-            self._best = _better(self._best, self.fit)
+            self._keep_if_best()
             self._propose(before)
 
     def settle(self, *, thorough: bool) -> MapFit:
@@ -87,8 +88,16 @@ class Walk:
         last = self.observation.compare(
             np.median(self.maps[-_SETTLED:], axis=0) if late else self.maps[-1]
         )
-        # Fits under earlier estimates of the physics cannot be compared with this one.
-        return last if self.physics else _better(self._best, last)
+        if not self.physics:
+            return _better(self._best, last)
+        best = self.observation.compare(self._best.velocity)  # The physics has changed since.
+        return best if _ASTRAY * best.misfit < last.misfit else last
+
+    def _keep_if_best(self) -> None:
+        if not self.physics:
+            self._best = _better(self._best, self.fit)
+        elif self.fit.misfit < self._best.misfit:
+            self._best = self.fit
 
     @property
     def fits_poorly(self) -> bool:
@@ -107,7 +116,11 @@ class Walk:
 
     def _propose(self, before: MapFit | None) -> None:
         self.evidence: Evidence = gather(self.observation, self.fit, before)
-        self.maps.append(next_map(self._network, self.evidence))
+        velocity = next_map(self._network, self.evidence)
+        # Under another border the network can overshoot, and swing wider with each pass.
+        if self.physics and before and self.fit.misfit > before.misfit:
+            velocity = (velocity + self.fit.velocity) / 2
+        self.maps.append(velocity)
 
     def _review(self, physics: Physics) -> None:
         physics = physics.refitted(self._raw, self.observation, self.fit.simulated)
