@@ -142,6 +142,10 @@ MISMATCHES = {
     "receivers reversed": (lambda x: x[..., ::-1], "geometry"),
     "dead shot": (lambda x: without(x, np.s_[1]), "Shot 1 has 70 of 70 traces that are silent"),
     "short record": (lambda x: without(x, np.s_[:, 800:]), "zero after sample 799"),
+    "very late": (lambda x: np.pad(x, ((0, 0), (200, 0), (0, 0)))[:, :1000], r"peaks \+20\d ms"),
+    "enormous": (lambda x: 1e25 * x, "number format"),
+    "pure noise": (lambda x: np.random.default_rng(0).normal(size=x.shape), "unlike their"),
+    "constant": (lambda x: np.ones_like(x), "geometry|neighbours"),
     "infinite": (lambda x: np.where(x == x.max(), np.inf, x), "must be finite"),
     "transposed": (lambda x: x.transpose(0, 2, 1), r"shape \(5, 70, 1000\)"),
 }

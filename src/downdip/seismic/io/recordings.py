@@ -77,7 +77,7 @@ def _numbered(count: int, name: str, read: Callable[[int], np.ndarray]) -> Recor
 def _from_segy(path: Path, survey: Acquisition, overrides: dict[str, Any]) -> Floats:
     """One map's shots, once the headers are known to describe the survey."""
     records = list(islice(read_segy(path, **overrides), len(survey.sources) + 1))
-    remedy = "Give the --acquisition that it was shot in, with --start and --polish."
+    remedy = "Give the `acquisition` that it was shot in, with `start` and `polish`."
     shapes = {record.traces.shape for record in records}
     if len(records) != len(survey.sources) or shapes != {survey.shots_shape[1:]}:
         raise InputError(

@@ -28,8 +28,8 @@ def write_submission(path: PathLike, names: Iterable[str], maps: Iterable[ArrayL
             if not _NAME.fullmatch(name) or name in seen:
                 raise InputError(f"The name {name!r} is repeated, or is not letters and digits.")
             seen.add(name)
-            speeds = stacked(values, (1, *OPENFWI.shape), f"Map {name}", optional=2)
-            if len(speeds) != 1 or not np.isfinite(speeds).all():
-                raise InputError(f"Map {name} must be one map of finite speeds.")
-            for row, line in enumerate(speeds[0, 0][:, _COLUMNS].tolist()):
+            velocity = stacked(values, (1, *OPENFWI.shape), f"Map {name}", optional=2)
+            if len(velocity) != 1 or not np.isfinite(velocity).all():
+                raise InputError(f"Map {name} must be one map of finite velocities.")
+            for row, line in enumerate(velocity[0, 0][:, _COLUMNS].tolist()):
                 file.write(f"{name}_y_{row}{_VALUES % tuple(line)}\n")

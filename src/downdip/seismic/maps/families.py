@@ -1,7 +1,7 @@
 """Random 70 x 70 velocity maps that imitate the ten OpenFWI families.
 
 OpenFWI's own generators are not used. These follow what its maps look like: layers of
-whole-number speeds that are folded and faulted, or a depth trend under a texture.
+whole-number velocities that are folded and faulted, or a depth trend under a texture.
 """
 
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def _layered(random: Generator, *, folded: bool, rising: bool) -> Map:
         fold = _fold(random)
         # The first interface stays below the surface, so the top layer is never cut through.
         depth = _DEPTH - fold - max(1 - first - fold.min(), 0)
-    return _speeds(random, count, rising=rising)[np.searchsorted(tops, depth)]
+    return _velocities(random, count, rising=rising)[np.searchsorted(tops, depth)]
 
 
 def _fold(random: Generator) -> Map:
@@ -64,17 +64,17 @@ def _faulted(random: Generator, *, folded: bool, tangled: bool) -> Map:
         depth = depth - random.uniform(3, 14 if tangled else 9) * np.sin(wavenumber * x + phase)
     # Half of the layers are slow and half are fast, so that no map is without contrast.
     lowest = np.where(np.arange(count) < count // 2, SLOWEST, _MIDDLE)
-    speeds = np.sort(lowest + random.integers(0, _MIDDLE - SLOWEST + 1, count))
+    velocities = np.sort(lowest + random.integers(0, _MIDDLE - SLOWEST + 1, count))
     if tangled:
-        speeds = speeds[np.argsort(np.arange(count) + random.normal(0, 1.5, count))]
+        velocities = velocities[np.argsort(np.arange(count) + random.normal(0, 1.5, count))]
     # Each interface is shared between the two cells beside it, and then blurred a little.
     shares = np.clip(depth[..., None] - tops + 0.5, 0, 1)
-    return gaussian_filter(speeds[0] + shares @ np.diff(speeds), 0.45, mode="nearest")
+    return gaussian_filter(velocities[0] + shares @ np.diff(velocities), 0.45, mode="nearest")
 
 
-def _speeds(random: Generator, count: int, *, rising: bool) -> Map:
-    speeds = random.integers(SLOWEST, FASTEST + 1, count).astype(np.float64)
-    return np.sort(speeds) if rising else speeds
+def _velocities(random: Generator, count: int, *, rising: bool) -> Map:
+    velocities = random.integers(SLOWEST, FASTEST + 1, count).astype(np.float64)
+    return np.sort(velocities) if rising else velocities
 
 
 def _styled(random: Generator, *, streaked: bool) -> Map:

@@ -17,7 +17,7 @@ from downdip.seismic.waves.acquisition import OPENFWI, Acquisition
 _CLOSELY = Whitening(tilt=0, water=0.06, caution=10)
 """Near the answer, plainer weights do better: they pass less noise, and less float32 rounding."""
 _ANCHOR = 1e-5  # Noise must not draw the map far from where it began. Per (m/s)² and noise misfit.
-_FIRST_STEP, _LONGEST_STEP = 0.002, 0.1  # of the mean speed
+_FIRST_STEP, _LONGEST_STEP = 0.002, 0.1  # of the mean velocity
 _SHORTEST_SHARE = 0.01  # of a quasi-Newton step; below it, the remembered curvature is at fault
 _STEPS_PER_GUESS = 2
 _TRIAL_STEPS, _NOISE_SAMPLES_A_STEP = 5, 90

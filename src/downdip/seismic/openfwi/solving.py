@@ -19,9 +19,9 @@ from downdip.seismic.openfwi.physics import (
     with_likeliest_border,
 )
 from downdip.seismic.openfwi.polish import polish
-from downdip.seismic.openfwi.screening import screened
+from downdip.seismic.openfwi.screening import require_timely, screened
 from downdip.seismic.openfwi.verdict import MapVerdict
-from downdip.seismic.openfwi.walks import LEAST_PASSES, Walk
+from downdip.seismic.openfwi.walks import LEAST_PASSES, POOR, Walk
 from downdip.seismic.waves.acquisition import OPENFWI, require_count
 from downdip.seismic.waves.modelling import Device
 
@@ -29,7 +29,6 @@ FIRST, SECOND, POLISHED = "stage 1", "stage 2", "polished"
 _RESTING = 5.0  # m/s in two passes
 _MISREAD = 0.4  # of the misfit
 _LONG_POLISH = 100  # evaluations; before so many, more passes are cheap
-_WORTH_ANOTHER_TRY = 0.025  # unexplained
 
 
 @dataclass(frozen=True)
@@ -145,6 +144,7 @@ def best_attempt(procedure: Procedure, raw: Observation) -> Attempt:
     Then estimate the physics instead, and keep the map that fits better without those echoes.
     """
     networks, source = procedure.networks, first_source(raw)
+    require_timely(source)
     if not source.is_near_openfwi:
         return _foreign(procedure, raw, Physics(source=source))
     answers = first_maps(networks.members, raw.shots)
@@ -153,9 +153,7 @@ def best_attempt(procedure: Procedure, raw: Observation) -> Attempt:
     own = None
     if not seems_foreign(raw, walk.fit, settled=False):
         own = _finished(procedure, answers, walk)
-        if own.unexplained < _WORTH_ANOTHER_TRY and not seems_foreign(
-            raw, own.best, settled=walk.settled
-        ):
+        if own.unexplained < POOR and not seems_foreign(raw, own.best, settled=walk.settled):
             return own
     foreign = _foreign(procedure, raw, Physics(source=source))
     physics = foreign.walk.physics

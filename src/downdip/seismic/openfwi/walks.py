@@ -26,7 +26,7 @@ _SMOOTH_EVALUATIONS, _BROADLY = 32, Whitening(tilt=0.3, water=0.02, caution=10)
 _REVIEWS = (5, 8, 11, 16)  # the passes after which other schemes are considered
 _STILL, _FOREIGN_STILL = 1.2, 2.5  # m/s in two passes
 _USUAL_FASTEST, _STRAY_CELLS = 4700.0, 50  # The networks are slow to draw rock over these m/s.
-_POOR = 0.025  # of the recordings, unexplained
+POOR = 0.025  # of the recordings, unexplained
 _ASTRAY = 1.5  # times the best misfit
 _SETTLED = 4
 
@@ -101,7 +101,7 @@ class Walk:
 
     @property
     def fits_poorly(self) -> bool:
-        return self.observation.unexplained(self.fit) > _POOR**2
+        return self.observation.unexplained(self.fit) > POOR**2
 
     @property
     def _is_hard(self) -> bool:

@@ -37,19 +37,19 @@ def gathers_of(shots: NDArray, acquisition: Acquisition) -> list[Gather]:
 
 
 def draw(
-    title: str, speeds: NDArray | None, gathers: Sequence[Gather], acquisition: Acquisition
+    title: str, velocity: NDArray | None, gathers: Sequence[Gather], acquisition: Acquisition
 ) -> Figure:
     """Draw a (rows, columns) map if there is one, above the first few gathers."""
     shown = gathers[:MOST_GATHERS]
-    heights = [4.0] * (speeds is not None) + [4.2 * ceil(len(shown) / _ACROSS)] * bool(shown)
-    wide = speeds is not None and speeds.shape[1] > 2 * speeds.shape[0]
+    heights = [4.0] * (velocity is not None) + [4.2 * ceil(len(shown) / _ACROSS)] * bool(shown)
+    wide = velocity is not None and velocity.shape[1] > 2 * velocity.shape[0]
     width = 13 if wide else max(6, 1 + 2.4 * min(len(shown), _ACROSS))
     figure = Figure(figsize=(width, sum(heights) + 0.4), dpi=110, layout="constrained")
     cut = f" (the first {len(shown)} shots)" if len(gathers) > len(shown) else ""
     figure.suptitle(title + cut, parse_math=False)
     panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
-    if speeds is not None:
-        _draw_map(panels[0], speeds, acquisition)
+    if velocity is not None:
+        _draw_map(panels[0], velocity, acquisition)
     if shown:
         _draw_gathers(panels[-1], shown)
     return figure
@@ -80,15 +80,15 @@ def clip_of(gathers: Sequence[Gather]) -> float:
     return float(np.percentile(sizes, _CLIP_PERCENTILE)) if len(sizes) else 1.0
 
 
-def _draw_map(panel: SubFigure, speeds: NDArray, acquisition: Acquisition) -> None:
+def _draw_map(panel: SubFigure, velocity: NDArray, acquisition: Acquisition) -> None:
     axes = panel.subplots()
-    image = show_map(axes, speeds, acquisition)
+    image = show_map(axes, velocity, acquisition)
     receivers = acquisition.receivers.reshape(-1, 2)
     axes.plot(*receivers.T, ".", ms=3, c="darkorange", label="Receivers", clip_on=False)
     axes.plot(*acquisition.sources.T, "*", ms=11, c="red", label="Sources", clip_on=False)
     axes.set_ylabel("Depth (m)")
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
-    panel.colorbar(image, cax=axes.inset_axes((1.02, 0, 0.03, 1)), label="Speed (m/s)")
+    panel.colorbar(image, cax=axes.inset_axes((1.02, 0, 0.03, 1)), label="Velocity (m/s)")
 
 
 def _draw_gathers(panel: SubFigure, gathers: Sequence[Gather]) -> None:

@@ -37,7 +37,7 @@ def plot(
         raise InputError(f"{out} must end in one of {', '.join(_PICTURES)}.")
     refuse_overwriting([path], [out])
     if index < 0:
-        raise InputError(f"--index is {index}. Give 0 or more.")
+        raise InputError(f"`index` is {index}. Give 0 or more.")
     if path.is_dir():
         figure = _sample(path, index)
     elif is_segy(path):
@@ -53,8 +53,8 @@ def _sample(folder: Path, index: int) -> Figure:
     samples = open_samples(folder)
     _require_item(folder, index, len(samples))
     sample = samples[index]
-    speeds = None if sample.speeds is None else sample.speeds[0]
-    return draw(sample.name, speeds, gathers_of(sample.shots, OPENFWI), OPENFWI)
+    velocity = None if sample.speeds is None else sample.speeds[0]
+    return draw(sample.name, velocity, gathers_of(sample.shots, OPENFWI), OPENFWI)
 
 
 def _segy(
@@ -63,7 +63,7 @@ def _segy(
     everything = read_segy(path, sample_format=sample_format, time_step=time_step)
     records = list(islice(everything, index, index + MOST_GATHERS + 1))
     if not records:
-        raise InputError(f"{path} has no shot {index}. --index counts shots from 0.")
+        raise InputError(f"{path} has no shot {index}. `index` counts shots from 0.")
     gathers = [
         Gather(
             f"Shot {record.number} at x = {record.source[0]:,.0f} m",
@@ -87,7 +87,7 @@ def _array(path: Path, index: int, survey: Acquisition) -> Figure:
     if array.shape[-2:] != survey.shape:
         raise InputError(
             f"{path} has shape {array.shape}, which is neither maps of {survey.shape} nor shots "
-            f"of {survey.shots_shape}. Give the --acquisition that it belongs to."
+            f"of {survey.shots_shape}. Give the `acquisition` that it belongs to."
         )
     maps = stacked(array, (1, *survey.shape), str(path), optional=2)
     _require_item(path, index, len(maps))
@@ -96,4 +96,4 @@ def _array(path: Path, index: int, survey: Acquisition) -> Figure:
 
 def _require_item(path: Path, index: int, count: int) -> None:
     if index >= count:
-        raise InputError(f"--index is {index}, but {path} holds {count} items, counted from 0.")
+        raise InputError(f"`index` is {index}, but {path} holds {count} items, counted from 0.")

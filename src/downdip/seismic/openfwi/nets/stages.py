@@ -17,7 +17,7 @@ _DETAIL = 32
 
 
 class FirstStage(nn.Module):
-    """Coarse recordings, (N, 5, 128, 70), to speeds in m/s by two-way time, (N, 128, 70)."""
+    """Coarse recordings, (N, 5, 128, 70), to velocities in m/s by two-way time, (N, 128, 70)."""
 
     views: Tensor
 
@@ -43,8 +43,8 @@ class FirstStage(nn.Module):
 class SecondStage(nn.Module):
     """A batch of ``evidence.gather``'s arrays to the change in each map, in m/s: at first zero.
 
-    The change is a sum of moves, each scaled cell by cell. Copying a neighbour's speed is one of
-    them, so an edge can shift without the network having to reproduce its contrast.
+    The change is a sum of moves, each scaled cell by cell. Copying a neighbour's velocity is one
+    of them, so an edge can shift without the network having to reproduce its contrast.
     """
 
     def __init__(self, preset: Preset) -> None:
