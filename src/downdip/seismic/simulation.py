@@ -35,6 +35,10 @@ def forward(
     (rows, columns). ``acquisition`` is OpenFWI's unless given, as an object or a JSON file.
     With a .npy ``out``, recordings stream to that file and the result is mapped from it, so any
     number fit in memory. A .sgy ``out`` takes one map. ``jobs`` threads share the shots.
+
+    Example:
+        >>> shots = seismic.forward(seismic.random_maps("CurveVel_A", 1))
+        >>> print(shots.shape)
     """
     survey = as_acquisition(acquisition)
     values, name = (

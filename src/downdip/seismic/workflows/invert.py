@@ -54,6 +54,11 @@ def invert(
 
     Given a ``start`` map or a ``sonic`` log, full-waveform inversion works alone, on any survey.
     It takes the ``options`` of ``FwiOptions``, may write SEG-Y, and tells ``log`` of its steps.
+
+    Example:
+        >>> maps = seismic.random_maps("FlatVel_A", 1)
+        >>> found = seismic.invert(seismic.forward(maps))
+        >>> print(abs(found.maps - maps).mean(), "m/s")
     """
     settings = FwiOptions(**options)
     if start is not None or settings.sonic is not None:
