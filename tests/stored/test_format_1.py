@@ -9,8 +9,6 @@ import pytest
 
 import downdip
 from downdip import seismic
-from downdip.seismic.openfwi.networks import load_networks
-from downdip.seismic.openfwi.passes import first_maps
 from downdip.wells.io.field import find_wells, read_interpreted
 from downdip.wells.workflows.evaluate.ledger import read_ledger
 
@@ -84,13 +82,12 @@ def test_a_seismic_data_set_is_read_and_extended(stored):
 
 
 def test_a_seismic_model_runs_and_is_judged_like_any_other(stored):
-    """It had 44 batches of training: enough for a rough map, and too few to be delivered."""
+    """It had 44 batches of training, which is enough for a rough map."""
     sample = seismic.open_samples(stored / "pairs")[0]
-    maps = first_maps(load_networks(stored / "seismic").members, sample.shots)
-    error = np.abs(np.median(maps, axis=0) - sample.speeds).mean()
+    found = seismic.invert(sample.shots[None], model=stored / "seismic", passes=1, jobs=1)
+    error = np.abs(found.maps[0] - sample.speeds).mean()
     assert error < 0.5 * np.abs(sample.speeds - sample.speeds.mean()).mean()
-    with pytest.raises(downdip.InputError, match=r"leaves \d\.\d% of the recordings unexplained"):
-        seismic.invert(sample.shots[None], model=stored / "seismic", passes=1, jobs=1)
+    assert found.verdicts["0"].expected_error > error / 3
 
 
 def test_a_training_checkpoint_resumes(stored):
