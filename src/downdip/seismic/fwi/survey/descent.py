@@ -106,15 +106,17 @@ def descend(
             guess = roughness.preconditioner(here - start)
         step = curvature.newton_step(slope, known, guess)
         size = np.abs(step / here).max()
-        step *= min(share, _LONGEST_STEP / size) if curvature else share * _FIRST_STEP / size
+        step *= min(share * (1 if curvature else _FIRST_STEP / size), _LONGEST_STEP / size)
         there = (here + step).clip(lowest, highest)
         its_misfit, its_gradient = tried(there)
         curvature.learn(there - here, its_gradient - gradient)
         if its_misfit + weight * roughness.value(there - start) < misfit + weight * roughness.value(
             here - start
         ):
+            # Where the misfit bends downwards there is no curvature to learn, so steps just grow.
+            concave = (there - here) @ (its_gradient - gradient) <= 0
             here, misfit, gradient = there, its_misfit, its_gradient
-            share, moved = min(3 * share, 1), True
+            share, moved = min(3 * share, _LONGEST_STEP / _FIRST_STEP if concave else 1), True
         elif (share := 0.4 * share) < _SHORTEST_SHARE:
             if not moved:
                 break
