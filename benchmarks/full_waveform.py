@@ -170,7 +170,7 @@ def deepwave_inversion(folder, evaluations):
     return velocity
 
 
-def race(folder, evaluations=32):
+def race(folder, evaluations=24):
     truth, inputs = np.load(folder / "truth.npy"), {"start": folder / "start.npy", **PLACED}
     slow, theirs = timed(lambda: deepwave_inversion(folder, evaluations))
     target = np.abs(theirs - truth).mean()

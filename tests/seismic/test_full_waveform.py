@@ -177,14 +177,10 @@ def test_each_misfit_has_its_gradient(shots, surface, arrivals, options):
     assert (gradient * step).sum() == pytest.approx((up - down) / 2, rel=0.005)
 
 
-def too_fast(factor):
-    return np.where(START > 1500, factor * START, 1500)
-
-
 def test_skipped_cycles_are_flagged(run, shots, tmp_path):
-    np.save(tmp_path / "start.npy", too_fast(1.6))
+    np.save(tmp_path / "start.npy", np.full(SHAPE, 1200))
     words = "invert", shots, "--start", tmp_path / "start.npy", "--spacing", SPACING, "--jobs", 1
-    words += "--fixed-above", 80, "--polish", 20, "--bands", "12,16", "--out", tmp_path / "map.npy"
+    words += "--polish", 20, "--bands", "18", "--out", tmp_path / "map.npy"
     result = run(*words)
     assert result.exit_code == 1
     assert "Cycles were skipped" in result.output
@@ -192,7 +188,12 @@ def test_skipped_cycles_are_flagged(run, shots, tmp_path):
 
 
 def test_arrivals_beat_least_squares_from_a_poor_start(shots):
-    options = {"start": too_fast(1.35), "polish": 48, "bands": [12, 16], **PLACED}
+    options = {
+        "start": np.where(START > 1500, 1.6 * START, 1500),
+        "polish": 48,
+        "bands": [12, 16],
+        **PLACED,
+    }
     squares, arrivals = (invert(shots, misfit=each, **options) for each in ("squares", "arrivals"))
     assert error(arrivals.maps) < 0.8 * error(squares.maps)
 

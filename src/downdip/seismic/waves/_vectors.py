@@ -7,7 +7,7 @@ Left to itself, numba's vectoriser uses narrower registers and reloads every nei
 import operator
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function, int32_t, voidptr_t
 from numba.extending import models, overload, register_model
@@ -98,7 +98,12 @@ def window(_: Any, left: Any, right: Any, start: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = [start.literal_value + lane for lane in range(LANES)]
-        return builder.shuffle_vector(arguments[0], arguments[1], _INDICES(lanes))
+        if "+avx512f" not in context.codegen().magic_tuple()[2]:
+            return builder.shuffle_vector(arguments[0], arguments[1], _INDICES(lanes))
+        # For floats LLVM picks a permutation, which costs a copy and a register of indices.
+        binding.initialize_native_asmparser()
+        kind, text = ir.FunctionType(_FLOATS, [_FLOATS] * 2), f"valignd $${lanes[0]}, $1, $2, $0"
+        return builder.asm(kind, text, "=v,v,v", arguments[:2], side_effect=False)
 
     return _VECTOR(left, right, start), emit
 

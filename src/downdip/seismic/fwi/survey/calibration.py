@@ -13,8 +13,9 @@ from downdip.seismic.fwi.survey.simulator import Simulator
 from downdip.seismic.fwi.survey.wavelet import Wavelet, match, unexplained
 
 _TRIAL_SHOTS = 8
+# Ratios of what two hypotheses leave unexplained, and the least difference that counts.
 _FAR_BETTER, _BETTER, _NEGLIGIBLE = 0.5, 0.7, 0.02
-_HOPELESS = 0.8
+_HOPELESS = 0.8  # unexplained
 
 
 def matches(simulator: Simulator, velocity: NDArray, crew: Crew, shots: range) -> NDArray:
@@ -86,10 +87,8 @@ def calibrate(
 
 
 def _match(simulator: Simulator, velocity: NDArray, shot: ObservedShot) -> NDArray:
-    near = _at_source(velocity, shot, simulator.modelling.spacing)
-    return match(
-        shot, simulator.traces(shot, velocity), simulator.band, near, simulator.modelling.spacing
-    )
+    spacing, traces = simulator.modelling.spacing, simulator.traces(shot, velocity)
+    return match(shot, traces, simulator.band, _at_source(velocity, shot, spacing), spacing)
 
 
 def _at_source(velocity: NDArray, shot: ObservedShot, spacing: float) -> float:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from downdip.runtime.extras import require_extra
 from downdip.runtime.parallel import count_jobs
 from downdip.seismic.fwi.survey.observed import ObservedShot
@@ -20,7 +22,9 @@ def open_crew(shots: list[ObservedShot], jobs: int | None, scheduler: str | None
     """A cluster's workers are sent the shots once, and after that only maps."""
     serve, threads = partial(_serve, shots), count_jobs(jobs)
     if scheduler is None:
-        yield lambda work, indices: in_threads(serve, ((work, i) for i in indices), threads)
+        # The shots' threads fill the cores already, and BLAS's own would only contend with them.
+        with threadpool_limits(1):
+            yield lambda work, indices: in_threads(serve, ((work, i) for i in indices), threads)
         return
     require_extra("cluster", "`scheduler`", "distributed")
     from downdip.runtime.cluster import cluster_pool

@@ -28,7 +28,7 @@ _CELLS_A_WAVELENGTH = {4: 4.0, 8: 3.0}
 _FIRST_BAND_CYCLES = 8.0  # in the record. A start that is right to 6% then skips none.
 _BAND_RATIO = 1.6
 _LAST_BAND_SHARE, _ARRIVALS_SHARE = 0.6, 0.25
-_FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 4, 60  # between refits of the wavelet and the dips
+_FEWEST_EVALUATIONS, _MOST_EVALUATIONS = 4, 60  # in a stage, before which the wavelet is refitted
 _HEADROOM = 1.15  # how far the greatest velocity may rise in one stage, which sets the time step
 _SLOWEST_SHARE = 0.6  # of the start's least velocity
 
@@ -91,12 +91,11 @@ def invert_survey(
         for cutoff, arrivals, count in stages:
             simulator = run.refitted(simulator, velocity)
             velocity = run.descend(Objective(simulator, cutoff, options, arrivals), velocity, count)
-        whole = replace(whole, simulator=(simulator := run.refitted(simulator, velocity)))
+        simulator = run.refitted(simulator, velocity)
+        whole = replace(whole, simulator=simulator)
         verdict = HeldOutVerdict(before, Agreement.of(whole, velocity, crew, observed))
-        image, shown = (
-            run.migrate(whole, velocity),
-            panels(whole, observed, start.velocity, velocity),
-        )
+        image = run.migrate(whole, velocity)
+        shown = panels(whole, observed, start.velocity, velocity)
     times = simulator.first + simulator.step * np.arange(len(simulator.pulse))
     return SurveyInversion(
         velocity=velocity.astype(np.float32),
@@ -189,10 +188,8 @@ class _Run:
         share = gaussian_filter(free.astype(float), wavelength / 3, mode="nearest")
         slowness = gaussian_filter(free / velocity, wavelength / 3, mode="nearest")
         smooth = np.divide(share, slowness, out=velocity.copy(), where=free)
-        change = (
-            -self._summed(objective, smooth)[1]
-            * self._freedom(objective).reach(smooth, wavelength) ** 2
-        )
+        reach = self._freedom(objective).reach(smooth, wavelength)
+        change = -self._summed(objective, smooth)[1] * reach**2
         change[[0, -1]], change[:, [0, -1]] = change[[1, -2]], change[:, [1, -2]]
         image = np.gradient(change / smooth, axis=0) * free
         return (image / (np.abs(image).max() or 1)).astype(np.float32)

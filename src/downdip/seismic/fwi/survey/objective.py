@@ -16,8 +16,9 @@ from downdip.seismic.fwi.survey.simulator import Simulator
 from downdip.seismic.waves.scheme import Floats
 
 _WATER, _CAUTION = 0.05, 5.0  # A frequency is raised no further under these: of the peak, of noise.
-_BALANCE, _QUIET, _NOISE_GUARD = 0.3, 0.1, 4.0
-_FILTER_PERIODS = 1.0
+_BALANCE = 0.3  # Samples are divided by this power of their envelope.
+_QUIET, _NOISE_GUARD = 0.1, 4.0  # Its floor, in a typical trace's power and in the noise's.
+_FILTER_PERIODS = 1.0  # each way, of a shot's own filter
 _RIDGE = 1e-6
 
 
@@ -129,9 +130,8 @@ class Objective:
         return (times >= band.begin) & (times <= band.end)
 
     def _passed(self, amplitude: NDArray) -> NDArray:
-        return (
-            amplitude * self.response * low_pass(self.simulator.band.frequencies, self.cutoff)
-        ) ** 2
+        passed = self.response * low_pass(self.simulator.band.frequencies, self.cutoff)
+        return (amplitude * passed) ** 2
 
     def _weighted(self, shot: ObservedShot) -> tuple[Floats, Floats, NDArray]:
         """The weights, the weighted traces and their noise's power.
@@ -152,11 +152,8 @@ class Objective:
             if mute:
                 weights *= ramp(side * (times - mute[0] - offsets / mute[1]), 0, 0.5 / band.peak)
         weights = (weights / (by_offset.max() or 1)).astype(np.float32)
-        return (
-            weights,
-            weights * traces,
-            self.noise_share * typical * weights**2 * self.recorded(len(times)),
-        )
+        noise = self.noise_share * typical * weights**2 * self.recorded(len(times))
+        return weights, weights * traces, noise
 
     def _match(self, ours: Floats, weights: Floats, observed: Floats) -> Floats:
         """The matrix of the filter that best turns our periodic traces into the observed."""
