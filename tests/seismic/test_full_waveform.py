@@ -12,6 +12,7 @@ from segyio import TraceField
 
 from downdip import InputError
 from downdip.seismic import OPENFWI, Acquisition, FwiOptions, forward, invert, read_segy, ricker
+from downdip.seismic.fwi.survey.arrivals import arrival_misfit
 from downdip.seismic.fwi.survey.band import Band
 from downdip.seismic.fwi.survey.gathers import ShotLine, gathers_on_line
 from downdip.seismic.fwi.survey.objective import Objective
@@ -187,15 +188,19 @@ def test_skipped_cycles_are_flagged(run, shots, tmp_path):
     assert "--misfit arrivals" in result.output
 
 
-def test_arrivals_beat_least_squares_from_a_poor_start(shots):
-    options = {
-        "start": np.where(START > 1500, 1.6 * START, 1500),
-        "polish": 48,
-        "bands": [12, 16],
-        **PLACED,
-    }
-    squares, arrivals = (invert(shots, misfit=each, **options) for each in ("squares", "arrivals"))
-    assert error(arrivals.maps) < 0.8 * error(squares.maps)
+def test_the_misfit_of_arrivals_keeps_growing_where_least_squares_skips_a_cycle():
+    traces = np.float32([np.roll(np.pad(ricker(25, 0.002), (50, 150)), n) for n in range(0, 60, 3)])
+    squares = np.square(traces - traces[0]).sum(axis=1)
+    nothing, first = np.zeros((traces.shape[1], 1)), traces[0, :, None]
+    arrivals = [arrival_misfit(each[:, None], first, nothing, np.ones(1))[0] for each in traces]
+    assert (np.diff(squares) < 0).any()
+    assert (np.diff(arrivals) > 0).all()
+
+
+def test_arrivals_recover_from_a_poor_start(shots):
+    start = np.where(START > 1500, 1.6 * START, 1500)
+    found = invert(shots, start=start, polish=48, bands=[12, 16], misfit="arrivals", **PLACED)
+    assert error(found.maps) < 0.2 * error(start)
 
 
 def test_a_run_that_does_not_improve_the_held_out_traces_fails(shots):

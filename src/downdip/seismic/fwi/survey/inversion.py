@@ -164,8 +164,8 @@ class _Run:
     def refitted(self, simulator: Simulator, velocity: NDArray) -> Simulator:
         """With the time step and the wavelet for the next stage."""
         fastest, bounds = float(velocity.max()), self.options.bounds
-        ceiling = simulator.modelling.ceiling(2 * float(velocity.min())) or _HEADROOM * fastest
-        ceiling = min(ceiling, bounds[1] if bounds else np.inf)
+        wanted = min(bounds[1], 2 * fastest) if bounds else _HEADROOM * fastest
+        ceiling = simulator.modelling.ceiling(2 * float(velocity.min())) or wanted
         simulator = replace(simulator, fastest=max(ceiling, fastest))
         return refit(simulator, velocity, self.crew, self.shots)
 
