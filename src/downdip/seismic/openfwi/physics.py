@@ -30,8 +30,10 @@ OWN, QUICK, _, THIN = _BORDERS
 _UNSURE_END = 25  # samples, which depend on what came after the record
 _TYPICAL_ROCK = 2200.0  # m/s
 _EARLY = 200  # samples
-_SOURCE_RATIO, _NEGLIGIBLE = 0.4, 1e-3
-_SWELL_RATIO = {False: 2.2, True: 3.0}
+_SOURCE_RATIO = 0.4
+_SWELL_RATIO, _SWELL_SLACK = {False: 2.2, True: 3.0}, {False: 0.001, True: 0.01}
+"""By whether the map has settled. A wrong least velocity then leaves a swell too, as the border's
+damping follows it."""
 _SOURCE_SLACK = {False: 0.08, True: 0.002}  # An unsettled map is wrong beside the sources too.
 _HEADROOM = 0.97  # of the eighth order's limit
 _SAME_GRID = 0.012  # the most by which two estimates of the source may differ
@@ -116,7 +118,7 @@ def seems_foreign(raw: Observation, fit: MapFit, *, settled: bool) -> bool:
     lowest, *others = np.sqrt(left / recorded)
     difference = estimate_source(*_nearest(raw, fit.simulated, 5)).difference
     return bool(
-        lowest > max(_SWELL_RATIO[settled] * np.mean(others), _NEGLIGIBLE)
+        lowest > max(_SWELL_RATIO[settled] * np.mean(others), _SWELL_SLACK[settled])
         or difference > max(_SOURCE_RATIO * fit.misfit**0.5, _SOURCE_SLACK[settled])
     )
 
@@ -149,7 +151,7 @@ def with_likeliest_grid(observation: Observation, physics: Physics, fit: MapFit)
 
 
 def in_quick_scheme(observation: Observation, fit: MapFit) -> Observation:
-    """The recordings converted to the PML, which takes a third of the time, for maps near this."""
+    """The recordings converted to the PML, which takes half the time, for maps near this."""
     quick = replace(observation, scheme=_scheme(QUICK, observation.scheme.order))
     shots = observation.shots - fit.simulated + quick.simulate(fit.velocity)
     return replace(quick, shots=shots)

@@ -20,9 +20,9 @@ from downdip.seismic.openfwi.polish import polish
 LEAST_PASSES = 4
 """So many show whether the physics is right."""
 _LEAST_FOREIGN = 13
-_PASSES, _THOROUGH_PASSES = (13, 5), (24, 14)
+_PASSES, _THOROUGH_PASSES = (11, 5), (24, 14)
 """The most for any map, and for a smooth one."""
-_SMOOTH_EVALUATIONS, _BROADLY = 32, Whitening(tilt=0.3, water=0.02, caution=10)
+_SMOOTH_EVALUATIONS, _BROADLY = 24, Whitening(tilt=0.3, water=0.02, caution=10)
 _REVIEWS = (5, 8, 11, 16)  # the passes after which other schemes are considered
 _STILL, _FOREIGN_STILL = 1.2, 2.5  # m/s in two passes
 _USUAL_FASTEST, _STRAY_CELLS = 4700.0, 50  # The networks are slow to draw rock over these m/s.
