@@ -1,9 +1,10 @@
-"""Measure the automatic tie-in: refusals and error with the right typewell, and false ties.
+"""Measure the automatic tie-in: refusals, error and coverage, and false ties.
 
-    python benchmarks/tie.py [--wells N] [--logs FOLDER] [FIELD ...]
+    python benchmarks/tie.py [--logs FOLDER] [--wild FOLDER] [--mannville FOLDER] [FIELD ...]
 
-Each FIELD is a folder of wells with true TVT; simulated presets are always run. ``--logs`` is a
-folder with ``kansas_gr.csv.xz`` and ``kansas_wells.csv``, real vertical logs of neighbours.
+Each FIELD is a folder of wells with true TVT. ``--logs`` holds ``kansas_gr.csv.xz`` and
+``kansas_wells.csv``. ``--wild`` holds ``wells.csv`` and each well's rig files under ``raw``.
+``--mannville`` holds real vertical logs, ``vertical.csv`` and the geologists' ``picks.csv``.
 """
 
 import argparse
@@ -13,111 +14,119 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from tie_cases import kansas_cases, upside_down, without_its_beds
 
-from downdip import InputError, Typewell, Well
+from downdip import InputError
+from downdip.wells.io.delivery import read_delivery
 from downdip.wells.io.field import find_wells, read_interpreted
-from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.tie.tie_in import tie_in
 
-PRESETS = ("marl", "limestone", "faulted", "clean")
-FIRST_SEED = 1000
-RADIUS = 573.0
+FOOT = 0.3048
+FALSE_TRIALS = 100
 
 
-def attempt(well, typewell):
+def attempt(well):
     try:
-        return tie_in(replace(well, known_tvt=well.md * np.nan, typewell=typewell))
+        return tie_in(replace(well, known_tvt=well.md * np.nan))
     except InputError:
         return None
 
 
-def count_ties(pairs):
-    return f"{sum(attempt(*pair) is not None for pair in pairs)}/{len(pairs)}"
+def compared(tie, md, tvt):
+    """The tie's errors at these MDs, and whether its band holds the truth there."""
+    rows = slice(len(tie.p10))
+    best, low, high = (
+        np.interp(md, tie.well.md[rows], each[rows] + tie.well.z[rows])
+        - np.interp(md, tie.well.md, tie.well.z)
+        for each in (tie.well.known_tvt, tie.p10, tie.p90)
+    )
+    return pd.DataFrame({"error": abs(best - tvt), "inside": (low <= tvt) & (tvt <= high)})
 
 
-def score(name, wells, strangers):
-    """Print one row: each well against its own typewell, and then against a stranger's."""
+def report(name, wells, truth, unit=1.0):
+    """Print one row. ``truth`` gives the MDs and TVTs at which a well's tie is judged."""
+    attempt(wells[0])  # Loads the kernels before the clock starts.
     started = time.process_time()
-    ties = [attempt(each.well, each.well.typewell) for each in wells]
+    ties = [attempt(well) for well in wells]
     milliseconds = 1000 * (time.process_time() - started) / len(wells)
-    error, inside = [], []
-    for each, tie in zip(wells, ties, strict=True):
-        if tie:
-            truth = np.interp(tie.summary.md, each.well.md, each.tvt)
-            error.append(abs(tie.summary.tvt - truth))
-            inside.append(tie.p10[-1] <= truth <= tie.p90[-1])
-    wrong = [(each.well, strangers[index % len(strangers)]) for index, each in enumerate(wells)]
+    table = pd.concat(compared(tie, *truth(n, tie)) for n, tie in enumerate(ties) if tie)
+    error = table.error * unit
     print(
-        f"{name:20} tied {len(error)}/{len(wells)}  handover error, ft: median "
-        f"{np.median(error):.1f}, RMS {np.sqrt(np.mean(np.square(error))):.1f}, worst "
-        f"{max(error):.1f}  in P10-P90 {np.mean(inside):.0%}  false ties {count_ties(wrong)}  "
-        f"{milliseconds:.0f} ms"
+        f"{name:16} refused {ties.count(None)}/{len(wells)}  error: median {error.median():.1f}, "
+        f"RMS {np.sqrt((error**2).mean()):.1f}, worst {error.max():.0f}  "
+        f"in P10-P90 {table.inside.mean():.0%}  {milliseconds:.0f} ms",
+        flush=True,
     )
 
 
-def curve_through(log, end, length):
-    """A curve that builds 10 degrees per 100 ft to 78, reading a vertical log down to ``end``."""
-    md = np.arange(0, 780.0)
-    depth, away = RADIUS * np.sin(md / RADIUS), RADIUS * (1 - np.cos(md / RADIUS))
-    depth += end - depth[-1]
-    gr = np.where(depth > end - length, log.gr_at(depth), np.nan)
-    return Well("", md, away, 0 * md, -depth, gr, md * np.nan, log)
+def report_handovers(name, cases):
+    """A row for each kind among the (kind, well, true TVT). Errors are in feet."""
+    for kind in sorted({case[0] for case in cases}):
+        _, wells, tvts = zip(*(case for case in cases if case[0] == kind), strict=True)
+
+        def at_handover(n, tie, wells=wells, tvts=tvts):
+            return [tie.summary.md], np.interp([tie.summary.md], wells[n].md, tvts[n])
+
+        report(f"{name} {kind}", wells, at_handover)
 
 
-def real_neighbours(folder, count, rng):
-    """Yield (log, neighbour's log, a depth that both reach) for wells 1,500-12,000 ft apart."""
-    table = pd.read_csv(folder / "kansas_gr.csv.xz").dropna().groupby("well")
-    logs = {name: Typewell(t.depth_ft.to_numpy(), t.gr_api.to_numpy()) for name, t in table}
-    fields = [wells for _, wells in pd.read_csv(folder / "kansas_wells.csv").groupby("field")]
-    while count:
-        one, other = fields[rng.integers(len(fields))].sample(2, random_state=rng).itertuples()
-        north, east = one.latitude - other.latitude, one.longitude - other.longitude
-        top, base = max(one.top_ft, other.top_ft) + 600, min(one.base_ft, other.base_ft) - 50
-        if 1500 < np.hypot(364_000 * north, 287_000 * east) < 12_000 and top < base:
-            count -= 1
-            yield logs[one.well], logs[other.well], rng.uniform(top, base)
+def report_false(name, wells):
+    print(f"false ties, {name}: {sum(attempt(well) is not None for well in wells)}/{len(wells)}")
 
 
-def score_real(folder, count):
-    cases = list(real_neighbours(folder, count, np.random.default_rng(FIRST_SEED)))
-    for length in (560, 300, 150):
-        right, upturned, cut = [], [], []
-        for log, neighbour, end in cases:
-            well = curve_through(log, end, length)
-            right.append((well, neighbour))
-            upturned.append((well, Typewell(neighbour.tvt, neighbour.gr[::-1])))
-            rest = neighbour.gr[(neighbour.tvt < end - length - 150) | (neighbour.tvt > end + 150)]
-            if len(rest) > 600:
-                cut.append((well, Typewell(0.5 * np.arange(len(rest)), rest)))
-        print(
-            f"real neighbours, {length} ft of log: tied {count_ties(right)}  false ties: typewell "
-            f"upside down {count_ties(upturned)}, drilled beds cut out {count_ties(cut)}"
-        )
+def wild_cases(folder):
+    for row in pd.read_csv(folder / "wells.csv", dtype=str).itertuples():
+        files = folder / "raw" / row.well
+        well = read_delivery(
+            files / "lateral.las", files / "survey.csv", files / "typewell.las"
+        ).well
+        truth = pd.read_csv(files / "truth.csv")
+        yield row.kind, well, np.interp(well.md, truth.MD, truth.TVT)
 
 
-def simulated(preset, count, first_seed):
-    """One well from each of many fields, so that no two share a typewell."""
-    return [next(simulate_wells(1, seed=first_seed + n, preset=preset)) for n in range(count)]
+def report_mannville(folder):
+    """Errors are in metres, at every pick that the log reaches. Returns the wells."""
+    pairs = list(pd.read_csv(folder / "picks.csv").groupby(["log", "typewell"]))
+    survey = folder / "vertical.csv"
+    wells = [read_delivery(folder / log, survey, folder / other).well for (log, other), _ in pairs]
+    picks = [table[["log_md", "typewell_md"]].to_numpy().T / FOOT for _, table in pairs]
+    picks = [
+        at[:, (w.md[0] <= at[0]) & (at[0] <= w.md[-1])] for at, w in zip(picks, wells, strict=True)
+    ]
+    report("Mannville, in m", wells, lambda n, _: picks[n], FOOT)
+    return wells
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fields", nargs="*", type=Path, metavar="FIELD")
-    parser.add_argument("--wells", type=int, default=100)
-    parser.add_argument("--logs", type=Path)
+    parser.add_argument("--wells", type=int, default=160, help="how many to drill through --logs")
+    for name in ("--logs", "--wild", "--mannville"):
+        parser.add_argument(name, type=Path)
     options = parser.parse_args()
 
-    strangers = []
-    for index, preset in enumerate(PRESETS, start=1):
-        wells = simulated(preset, options.wells, FIRST_SEED * index)
-        typewells = [each.well.typewell for each in wells]
-        attempt(wells[0].well, typewells[0])  # Loads the kernels before the clock starts.
-        score(f"simulated {preset}", wells, typewells[1:] + typewells[:1])
-        strangers += typewells
-    for folder in options.fields:
-        score(folder.name, list(map(read_interpreted, find_wells(folder, part="train"))), strangers)
+    sets = {}
     if options.logs:
-        score_real(options.logs, 2 * options.wells)
+        sets["Kansas"] = list(kansas_cases(options.logs, options.wells, np.random.default_rng(1)))
+    if options.wild:
+        sets["wild"] = list(wild_cases(options.wild))
+    for folder in options.fields:
+        wells = map(read_interpreted, find_wells(folder, part="train"))
+        sets[folder.name] = [("", each.well, each.tvt) for each in wells]
+    strangers = report_mannville(options.mannville) if options.mannville else []
+    for name, cases in sets.items():
+        report_handovers(name, cases)
+        wells = [well for _, well, _ in cases[:FALSE_TRIALS]]
+        # A field's typewells may hold a mirrored stretch, which is a true match when upside down.
+        if name in ("Kansas", "wild"):
+            report_false(f"{name}, typewell upside down", [upside_down(well) for well in wells])
+        cut = (without_its_beds(well, tvt) for _, well, tvt in cases[:FALSE_TRIALS])
+        report_false(f"{name}, drilled beds cut out", [well for well in cut if well])
+        if strangers:
+            report_false(
+                f"{name}, a Mannville typewell",
+                [replace(a, typewell=b.typewell) for a, b in zip(wells, strangers, strict=False)],
+            )
 
 
 if __name__ == "__main__":

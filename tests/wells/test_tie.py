@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 from downdip import InputError, Typewell, Well
+from downdip.wells.io.delivery import read_delivery
 from downdip.wells.io.header import Header
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.tie.kernels import Changes, filter_shifts, smooth_shifts
 from downdip.wells.tie.tie_in import tie_in
 
+FOOT = 0.3048
 RADIUS = 600.0
 KICK_OFF = 1000.0
 
@@ -30,7 +32,14 @@ def drill(*, step=1.0, dip=0.0, thickening=0.0, throw=0.0, length=3000.0, typewe
     angle = np.clip(md - KICK_OFF, 0, RADIUS * np.pi / 2) / RADIUS
     depth = np.minimum(md, KICK_OFF) + RADIUS * np.sin(angle)
     away = RADIUS * (1 - np.cos(angle)) + np.maximum(md - KICK_OFF - RADIUS * np.pi / 2, 0)
-    tvt = 4200 + depth + thickening * np.sin(depth / 250) + dip * away + throw * (md > 1450)
+    tvt = (
+        4200
+        + depth
+        + thickening * np.sin(depth / 250)
+        + dip * away
+        + throw * (md > 1300)
+        - max(throw - 100, 0)
+    )
     gr = typewell.gr_at(tvt) + np.random.default_rng(1).normal(0, 6, len(md))
     return Well("test", md, away, 0 * md, -depth, gr, md * np.nan, typewell), tvt
 
@@ -51,8 +60,9 @@ def transition(changes, step, cells):
     def drawn(chance, regime):
         return regimes[regime] * chance[regime] / (regimes @ chance)
 
-    def geometric(decay, moved):
-        return (1 - decay) / (1 + decay) * decay ** abs(moved)
+    def geometric(up, down, moved):
+        far = np.arange(1, 200)
+        return (down if moved > 0 else up) ** abs(moved) / (1 + (up**far + down**far).sum())
 
     def chance(before, after):
         (was, slope, cell), (now, new_slope, new_cell) = before, after
@@ -62,10 +72,12 @@ def transition(changes, step, cells):
         moved = new_cell - cell
         turns = {slope - 1: changes.turn[step, slope - 1], slope + 1: changes.turn[step, slope]}
         total = leap[was] * drawn(leap, now) * slopes[new_slope]
-        total *= geometric(changes.leap_decay, moved) * (1 + changes.tilt * np.sign(moved))
+        total *= geometric(changes.repeat_decay, changes.skip_decay, moved)
         if new_slope != slope:
             return total + (was == now and moved == 0) * turns.get(new_slope, 0) / slopes[slope]
-        total += jump[was] * drawn(jump, now) * geometric(changes.jump_decay, moved)
+        total += (
+            jump[was] * drawn(jump, now) * geometric(changes.jump_decay, changes.jump_decay, moved)
+        )
         total += switch[was] * drawn(switch, now) * (moved == 0)
         still = 1 - (nudge + switch + jump + leap)[was] - sum(turns.values()) / slopes[slope]
         return total + (was == now) * {0: still, 1: nudge[was] / 2}.get(abs(moved), 0)
@@ -83,8 +95,8 @@ def test_kernels_equal_products_of_whole_transition_matrices():
         *(0.2 * rng.random((4, steps, 2), np.float32)),
         turn=rng.random((steps, 3), np.float32) * np.float32([0.02, 0.02, 0]),
         jump_decay=0.3,
-        leap_decay=0.8,
-        tilt=0.6,
+        skip_decay=0.8,
+        repeat_decay=0.5,
     )
     prior = np.outer(changes.regimes, changes.slopes)[:, :, None].repeat(cells, axis=2)
     fits = likelihood[:, :, None].repeat(3, axis=2).reshape(steps, -1)
@@ -95,7 +107,7 @@ def test_kernels_equal_products_of_whole_transition_matrices():
     expected = (np.array(past) * future).reshape(steps, *prior.shape).sum(axis=2) / past[-1].sum()
 
     slots, kept = np.array([0, 1, -1, 2, 3]), np.zeros((4, *prior.shape), np.float32)
-    posterior = np.zeros((4, 2, cells), np.float32)
+    posterior = np.zeros((4, 2, cells))
     evidence = filter_shifts(likelihood, changes, prior.copy(), slots, kept)
     smooth_shifts(likelihood, changes, prior.copy(), slots, kept, posterior)
     assert evidence == pytest.approx(np.log(past[-1].sum()), abs=1e-5)
@@ -105,7 +117,13 @@ def test_kernels_equal_products_of_whole_transition_matrices():
 
 @pytest.mark.parametrize(
     "geology",
-    [{}, {"dip": 0.08}, {"thickening": 25}, {"throw": 35}, {"step": 0.25}, {"step": 3.0}],
+    [
+        {},
+        *({"dip": dip} for dip in (0.08, 0.26, -0.15)),
+        {"thickening": 25},
+        *({"throw": throw} for throw in (35, 290, -250)),
+        *({"step": step} for step in (0.25, 3.0)),
+    ],
     ids=str,
 )
 def test_the_heel_follows_the_truth_to_the_end_of_the_curve(geology):
@@ -141,6 +159,34 @@ def test_gaps_in_either_log_are_passed_over():
     typewell = Typewell(well.typewell.tvt[kept], well.typewell.gr[kept])
     tie = tie_in(replace(well, gr=np.where(missing, np.nan, well.gr), typewell=typewell))
     assert np.abs(heel_error(tie, tvt)).max() < 2
+
+
+def test_an_unlogged_stretch_of_the_typewell_says_nothing():
+    well, tvt = drill(dip=0.05)
+    log = well.typewell
+    unlogged = Typewell(log.tvt, np.where(abs(log.tvt - 5500) < 100, np.nan, log.gr))
+    tie = tie_in(replace(well, typewell=unlogged))
+    inside, band = abs(tvt[: len(tie.p10)] - 5500) < 30, tie.p90 - tie.p10
+    assert np.abs(heel_error(tie, tvt)).max() < 4
+    assert band[inside].min() > 1.5 * band[500]
+    assert tie.summary.correlation > 0.85
+
+
+def test_other_rock_widens_the_band_and_a_vertical_hole_is_tied_whole():
+    well, tvt = drill(length=900)
+    other = (well.md > 750) | (abs(well.md - 350) < 70)
+    tie = tie_in(replace(well, gr=np.where(other, random_log(7).gr_at(tvt), well.gr)))
+    assert (tie.first_row, tie.well.heel_rows) == (0, 900)
+    band = tie.p90 - tie.p10
+    assert band[150] < 3 and band[600] < 3 and band[350] > 6 and band[-1] > 10
+    assert np.mean((tie.p10 < tvt) & (tvt < tie.p90)) > 0.9
+
+
+def test_a_tool_that_is_read_seldom_still_ties_a_short_curve():
+    well, tvt = drill()
+    read = np.convolve(well.gr, np.ones(8) / 8, "same")[::8]
+    gr = np.where(well.md > 1300, np.interp(well.md, well.md[::8], read), np.nan)
+    assert abs(heel_error(tie_in(replace(well, gr=gr)), tvt)[-1]) < 2
 
 
 def test_a_typewell_that_begins_in_the_curve_still_gives_the_whole_curve():
@@ -188,6 +234,7 @@ UNFIT = {
     "constant typewell": {"typewell": Typewell(np.arange(4000.0, 6000), np.full(2000, 80.0))},
     "two-sample typewell": {"typewell": Typewell(np.array([10.0, 11]), np.array([50.0, 60]))},
     "typewell in metres": {"typewell": Typewell(random_log(0).tvt * 0.3048, random_log(0).gr)},
+    "typewell upside down": {"typewell": Typewell(random_log(0).tvt, random_log(0).gr[::-1])},
     "constant log": {"gr": np.full(3000, 80.0)},
     "noise": {"gr": np.random.default_rng(0).normal(80, 5, 3000)},
 }
@@ -294,3 +341,16 @@ def test_an_impossibly_long_typewell_is_refused():
     typewell = Typewell(np.array([0, 1e9]), np.array([50.0, 60]))
     with pytest.raises(InputError, match="longer than any well"):
         tie_in(replace(drill()[0], typewell=typewell))
+
+
+@pytest.mark.parametrize(
+    ("name", "ekofisk"), [("F-1B.las", 2607.34), ("F-1A.csv", 2605.72), ("F-11A.csv", 2609.18)]
+)
+def test_volve_is_tied_and_handed_over_before_its_shales_thin(shared_data, name, ekofisk):
+    folder = shared_data / "real" / "volve"
+    files = folder / "F-1C.las.xz", folder / "F-1C_survey.txt", folder / f"{name}.xz"
+    tie = tie_in(read_delivery(*files, typewell_survey=folder / f"{name[:-4]}_survey.txt").well)
+    md, tvt = FOOT * tie.well.md, FOOT * tie.well.known_tvt
+    assert np.interp(2668.1, md, tvt) == pytest.approx(ekofisk, abs=2)
+    # The operator's Heather top, below which 50 m and more are missing.
+    assert 3100 < FOOT * tie.summary.md < 3223

@@ -48,7 +48,7 @@ def curve_rows(well: Well, wanted: NDArray[np.bool]) -> slice:
 
 
 def earliest_handover(well: Well, rows: slice) -> int:
-    """The first of these rows from which a tracker may go on. A steeper hole is all tied."""
+    """The first of these rows from which a tracker may go on: the last that is still steep."""
     steep = np.flatnonzero(_inclination(well)[rows] < _EARLIEST_HANDOVER)
     return int(steep.max(initial=0))
 

@@ -11,11 +11,9 @@ from downdip.wells.model.well import Floats, RivalTie
 from downdip.wells.tie.curve import Curve
 from downdip.wells.tie.search import Correlation
 
-PICK_SD = 1.0
-"""The error of a pick itself, in feet: two logs of one bed never agree exactly."""
 _TRUSTED_SD = 4.0
-_SAME_TIE = 5.0
-"""Peaks of probability that merge when blurred by this many feet are one tie."""
+_SAME_TIE = 5.0, 50.0
+"""Peaks that merge when blurred are one tie. The blur, in feet, grows with the band."""
 _MOST_RIVALS = 4
 _LEAST_PROBABILITY = 0.01
 
@@ -36,13 +34,12 @@ class Heel:
 
 def read_heel(curve: Curve, found: Correlation, earliest: int) -> Heel:
     """The heel down to the last row that is fixed well enough, but at least to ``earliest``."""
-    probability = gaussian_filter1d(found.probability, PICK_SD, axis=1)
-    low, middle, high = _quantiles(found.shift, probability)
+    low, middle, high = _quantiles(found.shift, found.probability)
     first = int(np.searchsorted(found.depth, curve.depth[earliest]))
     sd = (high - low)[first:] / (2 * SD_TO_P90)
     end = first + int(np.flatnonzero(sd <= max(_TRUSTED_SD, 1.5 * sd.min()))[-1])
 
-    best, *others = _ties(probability[end])
+    best, *others = _ties(found.probability[end], np.clip((high - low)[end] / 6, *_SAME_TIE))
     if others:
         middle = _quantiles(found.shift, found.given(end, best))[1]
     depth = curve.depth[curve.depth <= found.depth[end]]
@@ -52,17 +49,17 @@ def read_heel(curve: Curve, found: Correlation, earliest: int) -> Heel:
     )
 
     def tie(shifts: NDArray[np.bool]) -> RivalTie:
-        part = probability[end] * shifts
+        part = found.probability[end] * shifts
         above, centre, below = _quantiles(found.shift, part[None])[:, 0]
-        spread = max((below - above) / (2 * SD_TO_P90), PICK_SD)
+        spread = (below - above) / (2 * SD_TO_P90)
         return RivalTie(float(centre - middle[end]), float(spread), float(part.sum()))
 
     return Heel(tvt, p10, p90, tie(best).sd, tuple(map(tie, others)))
 
 
-def _ties(probability: Floats) -> list[NDArray[np.bool]]:
+def _ties(probability: Floats, blur: float) -> list[NDArray[np.bool]]:
     """The shifts that belong to each peak, likeliest first. Lesser peaks are gathered last."""
-    rising = np.diff(gaussian_filter1d(probability, _SAME_TIE), prepend=0) > 0
+    rising = np.diff(gaussian_filter1d(probability, blur), prepend=0) > 0
     peak = np.append(False, rising[1:] & ~rising[:-1]).cumsum()
     chances = np.bincount(peak, probability)
     best, *others = np.argsort(-chances)[:_MOST_RIVALS]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 Singles = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
-_FLOOR = np.float32(1e-17)
+_FLOOR = np.float32(1e-24)
 """Keeps every state possible, and the arithmetic clear of slow subnormal numbers."""
 
 
@@ -26,8 +26,8 @@ class Changes(NamedTuple):
     - ``nudge``: the shift moves one cell, up or down.
     - ``switch``: the regime is drawn afresh, in proportion to its prior times this chance.
     - ``jump``: so too, and the shift moves ``k`` cells, with odds of ``jump_decay ** abs(k)``.
-    - ``leap``: so too with ``leap_decay``, and the slope is drawn afresh. The odds of a deeper
-      shift are multiplied by ``1 + tilt``, and those of a shallower one by ``1 - tilt``.
+    - ``leap``: so too, with ``skip_decay`` downward and ``repeat_decay`` upward, and the slope is
+      drawn afresh.
 
     ``turn`` is the probability that flows each way between a slope and the next, when slopes are
     distributed as their prior. It is zero for the last.
@@ -42,8 +42,8 @@ class Changes(NamedTuple):
     leap: Singles
     turn: Singles
     jump_decay: float
-    leap_decay: float
-    tilt: float
+    skip_decay: float
+    repeat_decay: float
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -64,23 +64,16 @@ def _slide(source: Singles, drift: Integers, direction: float, out: Singles) -> 
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _blur(rows: Singles, changes: Changes, direction: float, below: Singles) -> None:
-    """Spread the last row by a leap and the others by a jump: two running sums, however far."""
-    count, cells = rows.shape
-    decay, running = np.empty(count, np.float32), np.zeros(count, np.float32)
-    decay[:] = changes.jump_decay
-    decay[-1] = changes.leap_decay
-    for cell in range(cells - 1, -1, -1):
-        for row in range(count):
-            below[row, cell] = decay[row] * running[row]
-            running[row] = rows[row, cell] + below[row, cell]
-    running[:] = 0
-    for cell in range(cells):
-        lean = direction * changes.tilt * (decay[-1] * running[-1] - below[-1, cell])
-        for row in range(count):
-            running[row] = rows[row, cell] + decay[row] * running[row]
-            rows[row, cell] = running[row] + below[row, cell]
-        rows[-1, cell] += lean
+def _blur(row: Singles, up: float, down: float, sums: Singles) -> None:
+    """Spread a row geometrically, in place: two running sums, however far it reaches."""
+    rise, fall = np.float32(up), np.float32(down)
+    above = below = np.float32(0)
+    backward, from_above, from_below = row[::-1], sums[0], sums[1, ::-1]
+    for cell in range(len(row)):
+        from_above[cell] = above = row[cell] + fall * above
+        from_below[cell] = below = backward[cell] + rise * below
+    for cell in range(len(row)):
+        row[cell] = (sums[0, cell] - row[cell]) + sums[1, cell]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -101,9 +94,12 @@ def _change(
             _add(switched[slope], switch[regime], source[regime, slope])
             _add(jumped[slope], jump[regime], source[regime, slope])
             _add(leapt, leap[regime], source[regime, slope])
-    _blur(jumped, changes, direction, work[2])
+    for slope in range(slopes):
+        _blur(jumped[slope], changes.jump_decay, changes.jump_decay, work[2])
+    up, down = changes.repeat_decay, changes.skip_decay
+    _blur(leapt, up if direction > 0 else down, down if direction > 0 else up, work[2])
     jumps *= (1 + changes.jump_decay) / (1 - changes.jump_decay)
-    leaps *= (1 + changes.leap_decay) / (1 - changes.leap_decay)
+    leaps *= 1 / (1 - changes.skip_decay) + 1 / (1 - changes.repeat_decay) - 1
 
     for regime in range(regimes):
         prior = changes.regimes[regime]
@@ -178,7 +174,7 @@ def smooth_shifts(
     future: Singles,
     slots: Integers,
     kept: Singles,
-    posterior: Singles,
+    posterior: NDArray[np.float64],
 ) -> None:
     """Add to ``posterior`` (slots, regimes, cells) the belief given every step, not normalised.
 
@@ -191,7 +187,7 @@ def smooth_shifts(
             into = posterior[slots[step], regime]
             for slope in range(slopes):
                 # Both directions began from the prior, which must count once.
-                scale = np.float32(1) / (changes.regimes[regime] * changes.slopes[slope])
+                scale = 1.0 / (changes.regimes[regime] * changes.slopes[slope])
                 past = kept[slots[step], regime, slope]
                 for cell in range(cells):
                     into[cell] += scale * past[cell] * future[regime, slope, cell]

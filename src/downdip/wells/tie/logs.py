@@ -17,12 +17,16 @@ _LEAST_OVERLAP = 20
 
 @dataclass(frozen=True, eq=False)
 class LogPair:
-    """One measurement in the ``hole`` and in the ``typewell``, at every foot; NaN in gaps."""
+    """One measurement in the ``hole`` and in the ``typewell``, at every foot; NaN in gaps.
+
+    Once they are levelled, ``sharpness`` is that of the hole's log as it came.
+    """
 
     depth: Floats
     hole: Floats
     tvt: Floats
     typewell: Floats
+    sharpness: float = np.nan
 
     @classmethod
     def of(cls, curve: Curve, typewell: Typewell) -> "LogPair":
@@ -59,7 +63,7 @@ class LogPair:
             hole = _blunted(hole, weights[0], sharpness[1])
         else:
             typewell = _blunted(typewell, weights[1], sharpness[0])
-        return replace(self, hole=hole, typewell=typewell)
+        return replace(self, hole=hole, typewell=typewell, sharpness=sharpness[0])
 
 
 def bands(log: Floats, cell: int) -> Floats:

@@ -12,15 +12,15 @@ from downdip.wells.model.estimate import SD_TO_P90
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.model.well import Floats, Typewell, Well
 from downdip.wells.tie.curve import Curve, curve_rows, earliest_handover, start_row
-from downdip.wells.tie.heel import PICK_SD, Heel, read_heel
+from downdip.wells.tie.heel import Heel, read_heel
 from downdip.wells.tie.manual import anchors, place_ties, span_text, tie_option
 from downdip.wells.tie.search import Correlation, correlate
 
-_EVIDENCE_NEEDED = 5.0
-"""The log odds that fewer than one unrelated log in fifty reaches."""
 _EVIDENCE_NEEDED_WITH_TIES = 2.0
 _SHORTEST_CURVE = 40.0
 _LONGEST_TYPEWELL = 40_000.0
+_PICK_SD = 1.0
+"""The error of a tie that the user gives, in feet."""
 _UNTIED_VARIANCE = 0.3
 """What the shift's variance gains per foot of hole where nothing is correlated."""
 _DISAGREEMENT = 10.0
@@ -69,7 +69,7 @@ def tie_in(
     logged = curve.depth[np.isfinite(curve.gr)]
     usable = len(logged) > 0 and float(np.ptp(logged)) >= _SHORTEST_CURVE
     free = correlate(curve, well.typewell) if usable else None
-    if free and free.evidence < _EVIDENCE_NEEDED:
+    if free and not free.convincing:
         free = None
 
     if np.isnan(pins).all():
@@ -128,7 +128,7 @@ def _follow_logs(well: Well, rows: slice, found: Correlation, pins: Floats) -> t
     heel = read_heel(Curve.of(well, rows), found, tied.max(initial=earliest_handover(well, rows)))
     wanted = np.isfinite(pins[rows])
     wanted[: len(heel.tvt)] |= heel.tvt >= well.typewell.tvt[0]
-    first = start_row(well, rows, wanted)
+    first = start_row(well, rows, wanted) if rows.stop < len(well.md) else rows.start
     moved = np.zeros(len(heel.tvt))
     if len(tied):
         md = well.md[rows][: len(moved)]
@@ -150,8 +150,10 @@ def _follow_ties(well: Well, rows: slice, pins: Floats) -> tuple[int, Heel]:
         heel = slice(int(tied[0]), tied[0] + 1)
     md = well.md[heel]
     tvt = np.interp(md, well.md[tied], (pins + well.z)[tied]) - well.z[heel]
-    half_band = SD_TO_P90 * np.sqrt(PICK_SD**2 + _UNTIED_VARIANCE * _distance_to(md, well.md[tied]))
-    return heel.start, Heel(tvt, tvt - half_band, tvt + half_band, PICK_SD)
+    half_band = SD_TO_P90 * np.sqrt(
+        _PICK_SD**2 + _UNTIED_VARIANCE * _distance_to(md, well.md[tied])
+    )
+    return heel.start, Heel(tvt, tvt - half_band, tvt + half_band, _PICK_SD)
 
 
 def _distance_to(md: Floats, marks: Floats) -> Floats:
