@@ -87,6 +87,8 @@ def _steer(
     distance, z = np.zeros(len(aim)), np.zeros(len(aim))
     z[0] = surface[0] + start_height
     believed_dip = (surface[int(1.5 * radius)] - surface[0]) / (1.5 * radius) + dip_error
+    # A fault is a steep foot, and no dip to follow.
+    steepest = max(0.15, 2 * abs(believed_dip))
     landed_row, angle, wanted = -1, -np.pi / 2, 0.0
     for row in range(len(aim) - 1):
         drift = 0.0
@@ -99,7 +101,7 @@ def _steer(
         else:
             seen = max(row - lag, landed_row)
             place = int(distance[seen])
-            dip = min(max(surface[place + 1] - surface[place], -0.15), 0.15)
+            dip = min(max(surface[place + 1] - surface[place], -steepest), steepest)
             believed_dip += (dip - believed_dip) / dip_memory
             if (row - landed_row) % stand == 0:
                 miss = surface[place] - z[seen] - aim[row]

@@ -1,6 +1,8 @@
 """Real logs and horizons for the simulator to draw on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -32,10 +34,8 @@ class Library:
     logs: tuple[VerticalLog, ...] = ()
     horizons: tuple[Floats, ...] = ()
 
-    def draw_column(
-        self, rng: np.random.Generator, *, paired: bool
-    ) -> tuple[Floats, Floats | None]:
-        """A stretch of a real log on ``DEPTHS`` and, if asked for and found, a neighbour's too."""
+    def draw_columns(self, rng: np.random.Generator, neighbours: int) -> list[Floats]:
+        """A stretch of a real log on ``DEPTHS``, and then up to this many of its neighbours'."""
         # Fields are drawn evenly, so that one dense field does not become the whole world.
         field = rng.choice(sorted({log.field for log in self.logs}))
         logs = [log for log in self.logs if log.field == field]
@@ -43,8 +43,8 @@ class Library:
         target = int(rng.integers(_MATCH_ROWS, len(log.gr) - _MATCH_ROWS))
         rows_per_foot = rng.lognormal(sigma=0.15) / LOG_STEP * rng.choice([1, 1, -1])
         rows = target + DEPTHS * rows_per_foot
-        neighbour = _matching_neighbour(log, logs, target, rng) if paired else None
-        return _sample(log.gr, rows), None if neighbour is None else _sample(neighbour, rows)
+        found = islice(_matching_neighbours(log, logs, target, rng), neighbours)
+        return [_sample(gr, rows) for gr in (log.gr, *found)]
 
     def draw_relief(self, rng: np.random.Generator, distance: Floats) -> Floats:
         """A stretch of a real horizon at each distance, less its mean dip."""
@@ -61,10 +61,10 @@ def _sample(values: Floats, rows: Floats) -> Floats:
     return np.interp(last - np.abs(rows % (2 * last) - last), np.arange(len(values)), values)
 
 
-def _matching_neighbour(
+def _matching_neighbours(
     log: VerticalLog, logs: list[VerticalLog], target: int, rng: np.random.Generator
-) -> Floats | None:
-    """A nearby log that shows the same beds at the target, on this log's rows and GR scale."""
+) -> Iterator[Floats]:
+    """Nearby logs that show the same beds at the target, on this log's rows and GR scale."""
     others = [logs[index] for index in rng.permutation(len(logs)) if logs[index] is not log]
     if log.position is not None:
         here = complex(*log.position)
@@ -78,8 +78,7 @@ def _matching_neighbour(
             shift = int(correlation.argmax()) + _MATCH_ROWS - target
             aligned = _follow_beds(log.gr, other, shift, rng.uniform(20, 80))
             matched = aligned[target - _MATCH_ROWS : target + _MATCH_ROWS]
-            return aligned * (window.mean() / matched.mean()) ** rng.uniform(0.6, 1.0)
-    return None
+            yield aligned * (window.mean() / matched.mean()) ** rng.uniform(0.6, 1.0)
 
 
 def _correlations(window: Floats, gr: Floats) -> Floats:

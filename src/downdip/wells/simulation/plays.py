@@ -81,8 +81,22 @@ PRESETS = {
     "clean": Play(contrast=10.0, bed_change=2.5, bed_fade=2.0, regional_dip=0.01, toe_length=4000),
     "long": Play(toe_length=11000.0, position_error=6.0, return_length=400.0, missing_share=0.02),
 }
-PRESET_NAMES = (*PRESETS, "mixed")
+RUGGED = "rugged"
+"""The preset whose wells each draw their own upsets."""
+PRESET_NAMES = (*PRESETS, "mixed", RUGGED)
 
+_RUGGED_BASE = Play(
+    native_share=1.0,
+    fine_beds=1.5,
+    depth_error=1.1,
+    bed_change=7.0,
+    bed_fade=1.0,
+    neighbour_share=1.0,
+    regional_dip=0.02,
+    fold_dip=0.005,
+    local_dip=0.003,
+    segment_length=150.0,
+)
 _MIXED_FROM = {"marl": 0.45, "limestone": 0.4, "faulted": 0.08, "clean": 0.05, "long": 0.02}
 _MIXED_SCATTER = 0.4
 _NARROW = {"contrast", "toe_length", "position_error", "hole_wander"}
@@ -92,6 +106,8 @@ def choose_play(preset: str, rng: np.random.Generator) -> Play:
     """The named play. For ``mixed``, a random preset with every value scattered widely."""
     if preset in PRESETS:
         return PRESETS[preset]
+    if preset == RUGGED:
+        return replace(scatter(_RUGGED_BASE, _MIXED_SCATTER, rng), native_share=1.0)
     if preset != "mixed":
         raise InputError(f"There is no preset {preset!r}. Choose from {', '.join(PRESET_NAMES)}.")
     base = PRESETS[rng.choice(list(_MIXED_FROM), p=list(_MIXED_FROM.values()))]

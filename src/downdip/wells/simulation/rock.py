@@ -39,20 +39,24 @@ class _Variation:
 class Rock:
     """The beds under one lease. Depths are in ft below the middle of the target."""
 
-    def __init__(self, play: Play, library: Library, rng: np.random.Generator) -> None:
-        if library.logs and rng.random() < _REAL_SHARE:
-            column, neighbour = library.draw_column(rng, paired=rng.random() < play.neighbour_share)
+    def __init__(
+        self, play: Play, library: Library, rng: np.random.Generator, *, changing: bool = False
+    ) -> None:
+        """Rock that is ``changing`` thickens and thins, and grades from one log into another."""
+        if library.logs and rng.random() < _REAL_SHARE + changing:
+            wanted = (rng.random() < play.neighbour_share) * (1 + changing)
+            column, *neighbours = library.draw_columns(rng, wanted)
         else:
-            column, neighbour = procedural_column(rng), None
+            column, neighbours = procedural_column(rng), []
         if rng.random() >= play.native_share:
-            column, neighbour = _tame(column, play.contrast, rng), None
+            column, neighbours = _tame(column, play.contrast, rng), []
 
         self._target_tvt = round(rng.uniform(6000, 12500), 1)
         self._logged = gaussian_filter1d(column, rng.uniform(0.15, 0.8) / STEP)
         self._logged += rng.uniform(0, 2) * smooth(rng, len(DEPTHS), 0.4 / STEP)
         # A real neighbour brings its own differences, so fewer are invented.
-        invented = 1.0 if neighbour is None else rng.uniform(0.0, 0.5)
-        self._drilled = column if neighbour is None else neighbour
+        invented = rng.uniform(0.0, 0.5) if neighbours else 1.0
+        self._drilled = neighbours[0] if neighbours else column
         self._drilled = self._drilled + invented * play.fine_beds * smooth(
             rng, len(DEPTHS), rng.uniform(0.25, 0.6) / STEP
         )
@@ -61,6 +65,9 @@ class Rock:
         self._warp = _Variation.draw(rng, invented * play.depth_error, 8.0, 3000.0)
         self._change = _Variation.draw(rng, invented * play.bed_change, thickness, 6000.0)
         self._fade = _Variation.draw(rng, play.bed_fade, thickness, play.fade_length)
+        self._grading = np.subtract(*neighbours[::-1]) if len(neighbours) == 2 else 0 * column
+        self._grade = Waves.draw(rng, _WAVES, 4000.0)
+        self._swell = _Variation.draw(rng, changing * rng.uniform(0, 1.5), 25.0, 5000.0)
 
     def tvt(self, depth: Floats) -> Floats:
         """The typewell's depth for a depth below the target."""
@@ -68,7 +75,11 @@ class Rock:
 
     def gr(self, depth: Floats, x: Floats, y: Floats) -> Floats:
         """The true GR at points of the lease."""
-        level = np.interp(depth + self._warp.at(depth, x, y), DEPTHS, self._drilled)
+        bed = depth + self._warp.at(depth, x, y) + self._swell.at(depth, x, y)
+        share = (1 + np.tanh(self._grade.at(x, y).sum(axis=0) - 0.5)) / 2
+        level = np.interp(bed, DEPTHS, self._drilled) + share * np.interp(
+            bed, DEPTHS, self._grading
+        )
         change = self._change.at(depth, x, y) + self._fade.at(depth, x, y)
         return level + change * (np.maximum(level, 10) / 95) ** self._level_power
 
