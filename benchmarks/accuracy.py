@@ -1,115 +1,95 @@
-"""Accuracy of `auto`, of its parts, and of its network with one group of inputs blanked.
+"""Accuracy and honesty of a method on folders of interpreted wells.
 
-    python benchmarks/accuracy.py FIELD... [--offsets] [--blank]
+    python benchmarks/accuracy.py FIELD... [--method NAME] [--offsets | --while-drilling | --raw]
 
-Each FIELD is a folder of interpreted wells. With --offsets, a well's neighbours come from the
-other four of five folds. Each row's gain is that of `auto` over it, with a 95% interval from a
-bootstrap over wells.
+With --offsets, a well's neighbours come from the other four of five folds. With --raw, it is
+steered from the rig's files in FIELD/raw. If FIELD has a wells.csv, each kind of well gets a row,
+and hole is scored from 400 ft past its landing. A well is lost if a tenth of that hole lies more
+than 10 ft outside P10-P90.
 """
 
 import argparse
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+import downdip
 from downdip.learning.folds import deal_folds
 from downdip.runtime.parallel import run_tasks
 from downdip.wells.io.field import find_wells, read_interpreted
-from downdip.wells.offsets.index import Offsets
-from downdip.wells.refiner.auto import refine_panel
-from downdip.wells.refiner.inputs import CURVES, IMAGES, build_inputs
-from downdip.wells.refiner.running import shipped_model
-from downdip.wells.scoring.paired import compare
-from downdip.wells.scoring.scores import error_held, pooled_rmse
-from downdip.wells.tracking.panel import PanelSettings, run_panel
-from downdip.wells.tracking.readout import calibrate
-
-BLANKS = {
-    "misfit images": ("typewell misfit", "heel misfit", "offset misfit"),
-    "folded GR": ("folded misfit", "folded support"),
-    "GR residual": ("residual", "misfit size"),
-    "hole slope": ("hole slope",),
-}
+from downdip.wells.scoring.scores import pooled_rmse
 
 
-def blanked(inputs, names):
-    kept = {part: array.copy() for part, array in inputs.items()}
-    for part, channels in (("images", IMAGES), ("curves", CURVES)):
-        kept[part][[channel in names for channel in channels]] = 0
-    return kept
-
-
-def score(blank, task):
-    """Each variant's RMSE, coverage and rows on one well."""
-    (truth, guidance), model = task, shipped_model()
-    settings = PanelSettings.of(model.settings)
-    panel = run_panel(truth.well, settings, guidance)
-    inputs, readout = build_inputs(panel, guidance), panel.grid.readout
-
-    def mean_of(members):
-        pooled = replace(panel.pooled, probability=members.mean(axis=0))
-        return calibrate(pooled, readout.columns, settings.memory)
-
-    posteriors = {
-        "No GR: the hole's path alone": mean_of(panel.members[3:]),
-        "`grid`": panel.grid.posterior(),
-        "Memory tracker": mean_of(panel.members[:1]),
-        "Both memory trackers": mean_of(panel.members[:2]),
-        "`auto`": refine_panel(panel, inputs, model)[0],
+def score(given, task):
+    truth, offsets, first_md, folder = task
+    md = truth.well.md
+    if given.raw:
+        files = (folder / name for name in ("lateral.las", "survey.csv", "typewell.las"))
+        try:
+            steered = downdip.steer(*files, method=given.method).interpretation
+        except downdip.InputError:
+            return None
+        md, found = steered.well.md, steered.estimate
+    else:
+        how = {"offsets": offsets, "while_drilling": given.while_drilling}
+        found = downdip.estimate(truth.well, given.method, **how)
+    scored = md >= max(first_md, truth.well.md[truth.well.heel_rows])
+    tvt, low, high = (
+        (each - np.interp(md, truth.well.md, truth.tvt))[scored]
+        for each in (found.tvt, found.p10, found.p90)
+    )
+    outside = np.maximum(low, -high)
+    return {
+        "well": truth.well.name,
+        "rows": scored.sum(),
+        "rmse": np.sqrt(np.mean(tvt**2)),
+        "held": np.mean(outside <= 0),
+        "lost": np.mean(outside > 10) > 0.1,
     }
-    # A blanked input must not count as an unfamiliar one, or the network would be switched off.
-    anything = dict.fromkeys(model.settings["familiar"], (-99, 99))
-    trusting = replace(model, settings={"familiar": anything})
-    for group, names in BLANKS.items() if blank else ():
-        posterior, _ = refine_panel(panel, blanked(inputs, names), trusting)
-        posteriors[f"`auto`, {group} blanked"] = posterior
-    toe, scores = np.isnan(truth.well.known_tvt), {}
-    for name, each in posteriors.items():
-        tvt, low, high = (
-            (readout.rows(path) - truth.tvt)[toe]
-            for path in (each.mean(), each.quantile(0.1), each.quantile(0.9))
-        )
-        scores[name] = np.sqrt(np.mean(tvt**2)), np.mean((low <= 0) & (high >= 0)), toe.sum()
-    return scores
 
 
-def tasks(wells, guided):
-    if not guided:
-        return ((each, None) for each in wells)
-    folds, index = np.array(deal_folds(range(len(wells)), 5)), Offsets(wells)
+def measure(field, given):
+    wells = [read_interpreted(files) for files in find_wells(field, part="train")][: given.wells]
     names = np.array([each.well.name for each in wells])
-    others = [index.without(names[folds == fold].tolist()) for fold in range(5)]
-    return ((each, others[fold].guide(each.well)) for each, fold in zip(wells, folds, strict=True))
+    listed = pd.DataFrame({"kind": "all", "landing_md": -np.inf}, index=names)
+    if (field / "wells.csv").exists():
+        listed = pd.read_csv(field / "wells.csv", dtype={"well": str}, index_col="well")
+    folds, others = np.array(deal_folds(range(len(wells)), 5)), [None] * 5
+    if given.offsets:
+        index = downdip.Offsets(wells)
+        others = [index.without(names[folds == fold].tolist()) for fold in range(5)]
+    tasks = (
+        (each, others[fold], listed.landing_md[name] + 400, field / "raw" / name)
+        for each, name, fold in zip(wells, names, folds, strict=True)
+    )
+    found = list(run_tasks(partial(score, given), tasks, total=len(wells), jobs=given.jobs))
+    return pd.DataFrame(filter(None, found)).join(listed.kind, on="well"), found.count(None)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fields", nargs="+", type=Path)
-    parser.add_argument("--offsets", action="store_true")
-    parser.add_argument("--blank", action="store_true")
+    parser.add_argument("--method", default="auto")
+    for flag in ("--offsets", "--while-drilling", "--raw"):
+        parser.add_argument(flag, action="store_true")
+    parser.add_argument("--wells", type=int)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--save", type=Path, help="A folder for each well's scores.")
     given = parser.parse_args()
     for field in given.fields:
-        wells = [read_interpreted(files) for files in find_wells(field, part="train")]
-        work = partial(score, given.blank)
-        found = list(
-            run_tasks(work, tasks(wells, given.offsets), total=len(wells), jobs=given.jobs)
-        )
-        table = {name: np.array([each[name] for each in found]).T for name in found[0]}
-        print(f"\n| {field.name} | RMSE, ft | In P10-P90 | Gain of `auto`, ft |")
-        print("|---|--:|--:|---|")
-        for name, (rmse, inside, rows) in table.items():
-            test = compare(rmse, table["`auto`"][0], rows)
-            held = np.average(inside, weights=rows)
+        table, refused = measure(field, given)
+        if given.save:
+            table.to_csv(given.save / f"{field.name}.csv", index=False)
+        print(f"\n| {field.name}, {refused} refused | RMSE, ft | Median well | In P10-P90 | Lost |")
+        print("|---|--:|--:|--:|--:|")
+        for kind, part in (dict(list(table.groupby("kind"))) | {"all": table}).items():
             print(
-                f"| {name} | {pooled_rmse(rmse, rows):.2f} | {held:.1%} "
-                f"| {test.gain:.2f} ({test.low:.2f} to {test.high:.2f}) |"
+                f"| {kind} | {pooled_rmse(part.rmse.values, part.rows.values):.2f} "
+                f"| {part.rmse.median():.2f} | {np.average(part.held, weights=part.rows):.1%} "
+                f"| {part.lost.mean():.1%} |"
             )
-        rmse, _, rows = table["`auto`"]
-        worst = error_held(rmse, rows)[1]
-        print(f"Median well {np.median(rmse):.2f} ft; the worst holds {worst:.0%} of the error.")
 
 
 if __name__ == "__main__":

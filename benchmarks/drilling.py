@@ -1,6 +1,5 @@
 """The figures of docs/while-drilling.md.
 
-python benchmarks/drilling.py accuracy FIELD...
 python benchmarks/drilling.py ahead
 python benchmarks/drilling.py loop [--wells 200] [--dogleg 3] [--thickness 30]
 python benchmarks/drilling.py update
@@ -20,33 +19,15 @@ import numpy as np
 from downdip.wells.advice.closed_loop import steer_by_advice
 from downdip.wells.advice.look_ahead import look_ahead
 from downdip.wells.interpretation import Target
-from downdip.wells.io.field import find_wells, read_interpreted
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.offsets.index import Offsets
 from downdip.wells.simulation.field import Field
-from downdip.wells.tracking.live.replay import replay
-from downdip.wells.tracking.live.stands import Stand
-from downdip.wells.tracking.live.well import LiveWell
+from downdip.wells.tracking.live import LiveWell
+from downdip.wells.tracking.stands import Stand
 from downdip.wells.workflows.rehearsal import deliveries
 from downdip.wells.workflows.watch import watch
 
 main = click.Group()
-
-
-@main.command()
-@click.argument("fields", nargs=-1, required=True)
-def accuracy(fields):
-    """Pooled RMSE and coverage while drilling, from each well's own data."""
-    for field in fields:
-        errors, held = [], []
-        for truth in map(read_interpreted, find_wells(field, part="train")):
-            found, toe = replay(truth.well), np.isnan(truth.well.known_tvt)
-            errors.append((found.tvt - truth.tvt)[toe])
-            held.append(((found.p10 <= truth.tvt) & (truth.tvt <= found.p90))[toe])
-        rmse = np.sqrt(np.mean(np.concatenate(errors) ** 2))
-        print(
-            f"{field}: {len(errors)} wells, {rmse:.2f} ft, {np.concatenate(held).mean():.1%} held"
-        )
 
 
 @main.command()
@@ -61,7 +42,7 @@ def ahead():
             outlook = look_ahead(live)
             path, places = outlook.held, [outlook.bit, -1]
             surface = np.interp(outlook.md, well.md, truth.tvt + well.z)
-            tvt = surface - live.recent.z[-1] + path.descent
+            tvt = surface - live.well.z[-1] + path.descent
             errors.append((path.tvt - tvt)[places])
             held.append(((path.p10 <= tvt) & (tvt <= path.p90))[places])
     rmse, shares = np.sqrt(np.mean(np.square(errors), axis=0)), np.mean(held, axis=0)
@@ -90,6 +71,13 @@ def loop(wells, dogleg, thickness):
     drawn = out[np.random.default_rng(0).integers(wells, size=(2000, wells))].sum(axis=1)
     low, high = np.percentile(drawn[:, 1] / drawn[:, 0], [2.5, 97.5])
     print(f"ratio {out[:, 1].sum() / out[:, 0].sum():.2f} (95% interval {low:.2f} to {high:.2f})")
+    errors = np.concatenate([each.error for each in contests])
+    held = np.concatenate([each.outside for each in contests]) <= 0
+    lost = np.mean([np.mean(each.outside > 10) > 0.1 for each in contests])
+    print(
+        f"its own live estimates: {np.sqrt(np.mean(errors**2)):.2f} ft, "
+        f"{held.mean():.1%} held, {lost:.1%} lost"
+    )
     print(f"better in {(out[:, 1] < out[:, 0]).sum()}, worse in {(out[:, 1] > out[:, 0]).sum()}")
 
 

@@ -12,7 +12,7 @@ from downdip.wells.controls.checks import check_controls
 from downdip.wells.interpretation import Control
 from downdip.wells.io.field import find_wells, read_interpreted
 from downdip.wells.recipes import estimate
-from downdip.wells.tracking.settings import GridSettings
+from downdip.wells.tracking.settings import default_settings
 
 WRONG_BY = 20.0
 BESIDE = 50.0
@@ -29,7 +29,7 @@ def measure(truth, method, error):
 
     def doubted(tvt):
         pin = Control("pin", well.md[row], well.md[row], "", value=tvt)
-        return bool(check_controls(well, [pin], GridSettings())[0][0].contradiction)
+        return bool(check_controls(well, [pin], default_settings())[0][0].contradiction)
 
     return {
         "rows": toe.sum(),

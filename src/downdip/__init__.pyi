@@ -46,8 +46,8 @@ from .wells.scoring.scores import pool as pool
 from .wells.scoring.scores import score_well as score_well
 from .wells.simulation.dataset import simulate as simulate
 from .wells.simulation.field import simulate_wells as simulate_wells
-from .wells.tracking.live.stands import Stand as Stand
-from .wells.tracking.live.well import LiveWell as LiveWell
+from .wells.tracking.live import LiveWell as LiveWell
+from .wells.tracking.stands import Stand as Stand
 from .wells.workflows.demo import demo as demo
 from .wells.workflows.evaluate.evaluation import evaluate as evaluate
 from .wells.workflows.fit import fit as fit

@@ -25,9 +25,7 @@ from downdip.wells.model.well import Typewell, Well
 from downdip.wells.recipes import estimate
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.summary import summarize
-from downdip.wells.tracking.columns import Columns
-from downdip.wells.tracking.grid import run_grid
-from downdip.wells.tracking.settings import GridSettings
+from downdip.wells.tracking.tracker import Tracker
 from downdip.wells.workbench import interpret
 from downdip.wells.workflows.demo import write_inputs
 from downdip.wells.workflows.steer import steer
@@ -58,7 +56,7 @@ def with_gr(delivery, gr):
 
 
 def run(delivery, *items, **options):
-    return interpret(delivery, controls=Controls(items), method="grid", **options)
+    return interpret(delivery, controls=Controls(items), **options)
 
 
 def at(steered, md):
@@ -162,7 +160,8 @@ def test_a_gain_change_is_undone(plain):
     given, measured = run(changed, GainChange(7470, 1.6)), run(changed, GainChange(7470))
     np.testing.assert_allclose(given.estimate.tvt, run(delivery).estimate.tvt, atol=1e-3)
     assert measured.controls[0].value == pytest.approx(1.6, rel=0.1)
-    assert error(measured, tvt) < error(run(changed), tvt)
+    assert error(measured, tvt) < 0.5 and not measured.estimate.gain_steps
+    assert run(changed).estimate.gain_steps
 
 
 def test_another_typewell_serves_its_range_on_its_own_datum_and_scale(tmp_path):
@@ -181,7 +180,8 @@ def test_controls_apply_behind_a_tie_in_the_lateral(blind):
         NoFaults(from_md=7100),
     )
     steered = run(lateral, *items, ties=[(8500, 5580)])
-    assert surface(steered, 6950) - surface(steered, 7050) == pytest.approx(12, abs=2)
+    # The beds go on rising by about a degree across the fault.
+    assert surface(steered, 6950) - surface(steered, 7050) == pytest.approx(12 - 1.7, abs=2)
     assert surface(steered, 7850) - surface(steered, 7350) == pytest.approx(8.7, abs=1)
 
 
@@ -198,12 +198,11 @@ def test_the_constraint_serves_any_run_of_columns_and_the_live_tracker(blind, pl
     )
     constrain = constraint(place_controls(Controls(items), blind).controls)
     well = replace(blind.well, known_tvt=np.where(MD <= 6000, plain[1], np.nan))
-    columns = run_grid(well, GridSettings()).lattice.columns
-    runs = [Columns(*(each[t : t + 3] for each in columns)) for t in range(0, len(columns.md), 3)]
-    for whole, pieces in zip(
-        constrain(columns), zip(*map(constrain, runs), strict=True), strict=True
-    ):
-        np.testing.assert_array_equal(whole, np.concatenate(pieces))
+    hole = Tracker(well, constrain=constrain).hole
+    whole, tail = hole.columns(0), hole.columns(40)
+    for name in ("throw", "fault_chance", "least_dip", "most_dip"):
+        np.testing.assert_array_equal(whole[name][-len(tail) :], tail[name])
+    assert whole["throw"].sum() == 12 and (whole["fault_chance"] == 1).sum() == 1
     live = estimate(well, "grid", constrain=constrain, while_drilling=True).tvt + well.z
     assert live[3450] - live[3550] == pytest.approx(12, abs=3)
 

@@ -16,7 +16,8 @@ from downdip.wells.model.well import InterpretedWell
 from downdip.wells.scoring.scores import pool, score_well
 from downdip.wells.simulation.field import simulate_wells
 from downdip.wells.simulation.randomness import drifting
-from downdip.wells.tracking.settings import GridSettings, grid_settings
+from downdip.wells.tracking.settings import default_settings
+from downdip.wells.tracking.stored import settings_of
 from downdip.wells.tuning import fitting
 from downdip.wells.workflows.fit import fit
 
@@ -58,7 +59,7 @@ def test_a_fit_that_suits_the_field_is_kept_and_helps_new_wells(wells):
         replace(w, tvt=w.tvt + 6 * drifting(rng, len(w.tvt), 30.0) * np.isnan(w.well.known_tvt))
         for w in wells
     ]
-    model = fitting.fit_grid(picked[:20], FitOptions(jobs=1, effort=0.05))
+    model = fitting.fit_tracker(picked[:20], FitOptions(jobs=1, effort=0.05), "grid")
     assert model.scores["kept"] is True
     assert "was kept" in model.scores["verdict"]
     before, after = (
@@ -70,39 +71,24 @@ def test_a_fit_that_suits_the_field_is_kept_and_helps_new_wells(wells):
 
 
 def test_a_fit_that_is_no_better_leaves_the_defaults(wells, monkeypatch):
-    monkeypatch.setattr(fitting, "tune", lambda start, *_, **__: replace(start, noise_scale=50))
-    monkeypatch.setattr(fitting, "_calibrate_band", lambda settings, cases: settings)
-    model = fitting.fit_grid(wells[:9], FitOptions(jobs=1))
+    monkeypatch.setattr(fitting, "tune", lambda start, *_, **__: replace(start, trust=1e-3))
+    monkeypatch.setattr(fitting._Training, "_calibrate_band", lambda _, settings, cases: settings)
+    model = fitting.fit_tracker(wells[:9], FitOptions(jobs=1), "grid")
     assert model.scores["kept"] is False
-    assert grid_settings(model) == GridSettings()
-
-
-@pytest.mark.parametrize(
-    ("band", "whole", "chosen"),
-    [
-        (np.zeros(30), np.r_[np.full(29, 0.1), 50], "all"),
-        (np.zeros(30), np.r_[np.full(29, -0.1), 50], "defaults"),
-        (np.full(30, 0.1), np.r_[np.full(29, 0.2), -50], "band"),
-    ],
-    ids=["steady gain", "one lucky well", "one ruined well"],
-)
-def test_one_well_can_veto_a_fit_but_not_carry_it(band, whole, chosen):
-    losses = np.r_[np.linspace(2, 4, 29), 60] - np.array([np.zeros(30), band, whole])
-    held_out = np.array([losses, losses, np.ones((3, 30)), np.ones((3, 30))]).T
-    assert fitting._judge(held_out)[0] == chosen
+    assert settings_of(model) == default_settings()
 
 
 def test_a_fit_is_judged_on_wells_that_reached_it_by_no_route(wells, monkeypatch):
     """Each fold's tuning is given the same cases whatever the answers of its held-out wells."""
     seen = []
 
-    def note(start, cases, **_):
+    def note(start, cases, *_, **__):
         seen.append(cases)
         return start
 
     monkeypatch.setattr(fitting, "tune", note)
-    monkeypatch.setattr(fitting, "_calibrate_band", lambda settings, cases: settings)
-    fitting.fit_grid(wells[:9], FitOptions(jobs=1))
+    monkeypatch.setattr(fitting._Training, "_calibrate_band", lambda _, settings, cases: settings)
+    fitting.fit_tracker(wells[:9], FitOptions(jobs=1), "grid")
     taught = [{case.truth.well.name for case in cases} for cases in seen]
     assert [len(names) for names in taught] == [6, 6, 6, 9]
     for cases, names in zip(seen, taught, strict=True):
@@ -112,7 +98,7 @@ def test_a_fit_is_judged_on_wells_that_reached_it_by_no_route(wells, monkeypatch
             assert case.truth.well.name not in [each.name for each in case.guidance.neighbours]
 
 
-def test_the_grid_fit_resumes_fold_by_fold(wells, monkeypatch, tmp_path):
+def test_the_fit_resumes_fold_by_fold(wells, monkeypatch, tmp_path):
     calls = []
 
     def tiring(start, *_, **__):
@@ -122,11 +108,11 @@ def test_the_grid_fit_resumes_fold_by_fold(wells, monkeypatch, tmp_path):
         return start
 
     monkeypatch.setattr(fitting, "tune", tiring)
-    monkeypatch.setattr(fitting, "_calibrate_band", lambda settings, cases: settings)
+    monkeypatch.setattr(fitting._Training, "_calibrate_band", lambda _, settings, cases: settings)
     options = FitOptions(jobs=1, work=tmp_path)
     with pytest.raises(KeyboardInterrupt):
-        fitting.fit_grid(wells[:8], options)
-    assert fitting.fit_grid(wells[:8], options).scores["kept"] is False
+        fitting.fit_tracker(wells[:8], options, "grid")
+    assert fitting.fit_tracker(wells[:8], options, "grid").scores["kept"] is False
     assert len(calls) == 5
 
 

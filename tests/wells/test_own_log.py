@@ -11,8 +11,6 @@ from downdip.wells.io.header import Header
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.model.well import Typewell
 from downdip.wells.simulation.field import simulate_wells
-from downdip.wells.tie import own_log
-from downdip.wells.tracking.settings import grid_settings
 from downdip.wells.workbench import interpret
 from downdip.wells.workflows.steer import steer
 
@@ -52,17 +50,13 @@ def test_bands_are_honest_and_the_path_beats_holding_still():
         errors.append(np.mean((found.tvt[last:] - tvt) ** 2))
         stills.append(np.mean((tvt - tvt[0]) ** 2))
     assert 0.7 < np.mean(held) < 0.92
-    assert np.median(errors) < np.median(stills)
+    assert np.mean(errors) < np.mean(stills)
 
 
-def test_the_reference_grows_and_no_stretch_is_matched_against_itself(well):
-    tied = own_log.tie_to_itself(alone(well).well, (), Header()).well
-    settings = grid_settings(own_log.own_model(tied, None))
-    stretches = own_log.extend_downward(tied, settings, None).local_typewells
-    assert stretches[-1].typewell.tvt[-1] > tied.typewell.tvt[-1] + 2
-    changed = replace(tied, gr=np.where(tied.md >= stretches[1].from_md, 300, tied.gr))
-    again = own_log.extend_downward(changed, settings, None).local_typewells
-    np.testing.assert_array_equal(again[1].typewell.gr, stretches[1].typewell.gr)
+def test_the_reference_shown_reaches_the_deepest_bed_drilled(well):
+    steered = interpret(alone(well))
+    assert steered.well.typewell.tvt[-1] > steered.tie.tvt + 2
+    assert steered.well.typewell.tvt[-1] == pytest.approx(steered.estimate.tvt.max(), abs=1)
 
 
 def test_a_pin_holds_in_the_lateral_and_is_refused_in_the_curve(well):

@@ -2,15 +2,16 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from downdip import InputError
+from downdip import InputError, simulate_wells
 from downdip.cli import main
-from downdip.wells.io.field import find_wells, read_well
+from downdip.wells.io.field import find_wells, read_well, write_well
 from downdip.wells.workflows.predict import predict
 
 ROWS, HEEL = 12, 8
@@ -184,3 +185,12 @@ def test_a_folder_without_wells_is_refused(tmp_path, out):
     result = command(tmp_path, out)
     assert result.exit_code == 2
     assert "WELL__horizontal_well.csv" in result.stderr
+
+
+def test_it_gives_the_warnings_that_steer_would(tmp_path):
+    truth = next(simulate_wells(1, seed=5))
+    log, tie = truth.well.typewell, truth.well.known_tvt[truth.well.heel_rows - 1]
+    short = replace(log, tvt=log.tvt[log.tvt < tie - 30], gr=log.gr[log.tvt < tie - 30])
+    write_well(tmp_path / "field", replace(truth, well=replace(truth.well, typewell=short)))
+    notes = predict(tmp_path / "field", tmp_path / "tvt.csv", method="grid", jobs=1).notes
+    assert any("The path leaves the typewell" in note for note in notes)

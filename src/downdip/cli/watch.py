@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @click.option(
     "--independent-crew",
     is_flag=True,
-    help="The crew does not see these reports, so its steering is evidence.",
+    help="Has no effect: how the crew steers is inferred.",
 )
 @click.option("--once", is_flag=True, help="Write one report and stop.")
 @click.pass_context

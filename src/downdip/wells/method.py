@@ -11,10 +11,12 @@ from downdip.runtime.parallel import Progress
 from downdip.wells.model.estimate import Estimate
 from downdip.wells.model.priors import Guidance
 from downdip.wells.model.well import InterpretedWell, Well
+from downdip.wells.tracking.settings import SEARCHES
 
 if TYPE_CHECKING:
     from downdip.wells.offsets.index import Offsets
-    from downdip.wells.tracking.grid import Constraint
+    from downdip.wells.tracking.columns import Constraint
+    from downdip.wells.tracking.tracker import Tracker
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Query:
     """A well with known and unknown TVT, and all else that a method may use on it."""
 
     well: Well
+    method: str = "auto"
     model: Model | None = None
     offsets: "Offsets | None" = None
     constrain: "Constraint | None" = None
@@ -30,6 +33,15 @@ class Query:
     def guidance(self) -> Guidance | None:
         """What the offset wells say, if any were given."""
         return None if self.offsets is None else self.offsets.guide(self.well)
+
+    @cached_property
+    def tracker(self) -> "Tracker":
+        """The tracker, run to the well's last row."""
+        from downdip.wells.tracking.stored import settings_of
+        from downdip.wells.tracking.tracker import Tracker
+
+        settings, search = settings_of(self.model), SEARCHES[self.method]
+        return Tracker(self.well, settings, self.guidance, self.constrain, search=search)
 
 
 @dataclass(frozen=True)
@@ -45,12 +57,8 @@ class FitOptions:
 
 @dataclass(frozen=True)
 class Recipe:
-    """A method. ``fit`` learns a model for it, which it ``needs`` or else can do without.
-
-    One that is ``guided`` uses the query's guidance, whose notes and wells then join its estimate.
-    """
+    """A method. ``fit`` learns a model for it, which it ``needs`` or else can do without."""
 
     run: Callable[[Query], Estimate]
     fit: Callable[[Sequence[InterpretedWell], FitOptions], Model] | None = None
     needs_model: bool = False
-    guided: bool = False

@@ -5,6 +5,7 @@ Each is imported when it runs, so a process that only hands wells to workers sta
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,27 +14,31 @@ from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
 from downdip.wells.method import FitOptions, Query, Recipe
 from downdip.wells.model.estimate import Estimate
+from downdip.wells.model.priors import Guidance
 from downdip.wells.model.well import InterpretedWell, Well
 from downdip.wells.published.stacks import bounded_stack, pf_stack
 from downdip.wells.published.trackers.pins import through_pins
 from downdip.wells.tracking.flat import track_flat
+from downdip.wells.tracking.settings import SEARCHES
 
 if TYPE_CHECKING:
     from downdip.wells.offsets.index import Offsets
     from downdip.wells.published.system import System
-    from downdip.wells.tracking.grid import Constraint
+    from downdip.wells.tracking.columns import Constraint
 
 
-def _auto(query: Query) -> Estimate:
-    from downdip.wells.refiner.auto import track_auto
+def _track(query: Query) -> Estimate:
+    from downdip.wells.tracking.stored import notes_on
 
-    return track_auto(query)
+    found, guidance = query.tracker.estimate(), query.guidance or Guidance()
+    notes = (*guidance.notes, *notes_on(query.model))
+    return replace(found, neighbours=guidance.neighbours, notes=notes)
 
 
-def _fit_auto(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
-    from downdip.wells.refiner.auto import fit_auto
+def _fit_tracker(method: str, wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
+    from downdip.wells.tuning.fitting import fit_tracker
 
-    return fit_auto(wells, options)
+    return fit_tracker(wells, options, method)
 
 
 def _particle(query: Query) -> Estimate:
@@ -48,19 +53,6 @@ def _beam(query: Query) -> Estimate:
     return through_pins(track_beam, query.well)
 
 
-def _grid(query: Query) -> Estimate:
-    from downdip.wells.tracking.grid import track_grid
-    from downdip.wells.tracking.settings import grid_settings
-
-    return track_grid(query.well, grid_settings(query.model), query.guidance, query.constrain)
-
-
-def _fit_grid(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
-    from downdip.wells.tuning.fitting import fit_grid
-
-    return fit_grid(wells, options)
-
-
 def _fitted(system: Callable[[], "System"]) -> Recipe:
     def fit(wells: Sequence[InterpretedWell], options: FitOptions) -> Model:
         from downdip.wells.published.fitting import fit_system
@@ -70,10 +62,9 @@ def _fitted(system: Callable[[], "System"]) -> Recipe:
     return Recipe(lambda query: system().run(query), fit, needs_model=True)
 
 
-_STEERING_METHODS = ("auto", "grid", "flat")
+_STEERING_METHODS = (*SEARCHES, "flat")
 METHODS = {
-    "auto": Recipe(_auto, _fit_auto, guided=True),
-    "grid": Recipe(_grid, _fit_grid, guided=True),
+    **{method: Recipe(_track, partial(_fit_tracker, method)) for method in SEARCHES},
     "particle": Recipe(_particle),
     "beam": Recipe(_beam),
     "flat": Recipe(lambda query: track_flat(query.well)),
@@ -128,7 +119,13 @@ def estimate(
         >>> found = downdip.estimate(truth.well)
         >>> print(found.p10[-1], found.tvt[-1], found.p90[-1], truth.tvt[-1])
     """
-    check_model(method, model, while_drilling=while_drilling)
+    return answer(Query(well, method, model, offsets, constrain), while_drilling=while_drilling)
+
+
+def answer(query: Query, *, while_drilling: bool = False) -> Estimate:
+    """Run a query's method."""
+    well, method, constrain = query.well, query.method, query.constrain
+    check_model(method, query.model, while_drilling=while_drilling)
     if not well.heel_rows:
         raise InputError(f"{well.name} has no known TVT on its first row. Tie it in first.")
     if (constrain or well.local_typewells) and method not in _STEERING_METHODS:
@@ -136,12 +133,9 @@ def estimate(
     if np.isfinite(well.known_tvt).all():
         return track_flat(well)
     if while_drilling and method != "flat":
-        from downdip.wells.tracking.live.replay import replay
+        from downdip.wells.tracking.live import replay
 
-        return replay(well, model=model, offsets=offsets, constrain=constrain)
-    recipe, query = METHODS[method], Query(well, model, offsets, constrain)
-    found = recipe.run(query)
-    if recipe.guided and (guidance := query.guidance):
-        notes = (*guidance.notes, *found.notes)
-        found = replace(found, neighbours=guidance.neighbours, notes=notes)
-    return found
+        return replay(
+            well, model=query.model, offsets=query.offsets, constrain=constrain, method=method
+        )
+    return METHODS[method].run(query)

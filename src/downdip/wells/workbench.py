@@ -8,6 +8,7 @@ import numpy as np
 
 from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
+from downdip.wells.advice.look_ahead import outlook_of
 from downdip.wells.controls.checks import check_controls
 from downdip.wells.controls.depths import Pair, parse_target, parse_tie
 from downdip.wells.controls.effects import STRUCTURAL, constraint, mirrored, with_given_throws
@@ -15,25 +16,24 @@ from downdip.wells.controls.kinds import Controls
 from downdip.wells.controls.placing import place_controls
 from downdip.wells.interpretation import Control, Interpretation
 from downdip.wells.io.delivery import Delivery
+from downdip.wells.method import Query
 from downdip.wells.model.estimate import Estimate
 from downdip.wells.offsets.index import Offsets
 from downdip.wells.offsets.position import has_map_coordinates
-from downdip.wells.recipes import estimate, find_recipe
+from downdip.wells.outlook import Rig
+from downdip.wells.recipes import answer, estimate, find_recipe
 from downdip.wells.tie import own_log
 from downdip.wells.tie.back import track_back
 from downdip.wells.tie.tie_in import Tie, tie_in
-from downdip.wells.tracking.settings import grid_settings
-
-_CONTROLLED_METHODS = ("auto", "grid")
+from downdip.wells.tracking.settings import SEARCHES
+from downdip.wells.tracking.stored import settings_of
 
 
 @dataclass(frozen=True, eq=False)
 class _Start:
-    """A tied well, the method and model that go on from it, and where that method began."""
+    """A tied well, and where the tracker began."""
 
     tie: Tie
-    method: str
-    model: Model | None
     tracked_from: float
 
 
@@ -47,10 +47,12 @@ def interpret(
     offsets: Offsets | None = None,
     controls: Controls | None = None,
     on_map: bool = False,
+    rig: Rig | None = None,
 ) -> Interpretation:
     """Tie a well in and track it. The options are those of ``steer``; nothing is written.
 
     ``on_map`` says that X and Y are in the offsets' coordinates even if they start near zero.
+    Given a ``rig``, the well is still being drilled, and the interpretation looks ahead.
     """
     placed = place_controls(controls or Controls(), delivery)
     measured, delivery, header = delivery.well.gr, placed.delivery, delivery.header
@@ -65,40 +67,42 @@ def interpret(
     offsets, warnings = _usable(offsets, delivery, on_map=on_map)
     # Offset wells give Z as an elevation. TVT does not depend on the datum.
     raised = replace(well, z=well.z + (header.datum or 0.0)) if offsets else well
-    found = estimate(
-        raised, start.method, model=start.model, offsets=offsets, constrain=constraint(given)
-    )
+    query = Query(raised, method, model, offsets, constraint(given))
+    found = answer(query)
     found = with_given_throws(found, [c for c in given if c.to_md > start.tracked_from])
-    checked, clashes = check_controls(well, given, grid_settings(start.model))
+    checked, clashes = check_controls(well, given, settings_of(model))
     warnings += [*clashes, *_above_the_tracker(given, start, delivery)]
     found = replace(_with_heel_band(found, tie), notes=(*found.notes, *warnings))
     if header.own_reference:
-        well = replace(well, typewell=own_log.extended(well, found.tvt), local_typewells=())
+        well = replace(well, typewell=own_log.extended(well, found.tvt))
     changed = any(each.kind in ("ignore", "gain") for each in given)
     return Interpretation(
         well=well,
         estimate=found,
         header=header,
         tie=tie.summary,
-        method=start.method,
+        method=method,
         target=zone,
         neighbours=found.neighbours,
         notes=(*delivery.notes, *(offsets.notes if offsets else ()), *tie.notes, *found.notes),
         controls=tuple(sorted(checked, key=lambda control: control.from_md)),
         plan=placed.plan,
         measured_gr=measured[tie.first_row :] if changed else None,
+        outlook=outlook_of(query.tracker, zone, rig)
+        if rig and well.heel_rows < len(well.md)
+        else None,
     )
 
 
 def _check_method(method: str, controls: Sequence[Control], *, own_reference: bool) -> None:
-    if method in _CONTROLLED_METHODS:
+    if method in SEARCHES:
         return
     if own_reference:
-        raise InputError(f"--method {method} needs a typewell. Give one, or use auto or grid.")
+        raise InputError(f"`method='{method}'` needs a typewell. Give one, or use auto or grid.")
     for control in controls:
         if control.kind in (*STRUCTURAL, "typewell"):
             raise InputError(
-                f"--method {method} cannot honour [[{control.kind}]]. Use auto or grid."
+                f"`method='{method}'` cannot honour [[{control.kind}]]. Use auto or grid."
             )
 
 
@@ -118,9 +122,7 @@ def _start(
     well, header = delivery.well, delivery.header
     if header.own_reference:
         tie = own_log.tie_to_itself(well, points, header)
-        model = own_log.own_model(tie.well, model)
-        well = own_log.extend_downward(tie.well, grid_settings(model), constraint(controls))
-        return _Start(replace(tie, well=well), "grid", model, tie.summary.md)
+        return _Start(tie, tie.summary.md)
     tie = tie_in(well, points, header=header)
     # A copy of this well would not be recognised from a reversed piece of it. So the way back has
     # no offsets, and no stack, whose model holds its training wells.
@@ -129,11 +131,11 @@ def _start(
     back = partial(back, method="grid") if is_stack else partial(back, method=method, model=model)
     whole = track_back(well, tie, back)
     if whole is tie:
-        return _Start(tie, method, model, tie.summary.md)
+        return _Start(tie, tie.summary.md)
     if is_stack:
         note = f"The hole before the tie was tracked by grid, since {method} only runs forward."
         whole = replace(whole, notes=(*whole.notes, note))
-    return _Start(whole, method, model, whole.well.md[0])
+    return _Start(whole, whole.well.md[0])
 
 
 def _usable(

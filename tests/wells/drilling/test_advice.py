@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -12,8 +10,8 @@ from downdip.wells.model.well import Typewell, Well
 from downdip.wells.outlook import Rig
 from downdip.wells.recipes import estimate
 from downdip.wells.simulation.field import Field
-from downdip.wells.tracking.live.stands import Stand
-from downdip.wells.tracking.live.well import LiveWell
+from downdip.wells.tracking.live import LiveWell
+from downdip.wells.tracking.stands import Stand
 
 TVT = 5000.0
 
@@ -67,11 +65,10 @@ def test_there_is_no_advice_in_the_curve():
     assert look_ahead(straight(70.0)[1], Target(TVT + 50, TVT + 80)).advised is None
 
 
-def test_the_projection_can_start_from_another_estimate():
-    well, live = straight()
-    found = estimate(well, "grid")
-    outlook = look_ahead(live, rig=Rig(0.0), estimate=replace(found, tvt=found.tvt + 9))
-    assert outlook.held.tvt[0] == pytest.approx(found.tvt[-1] + 9, abs=0.3)
+def test_the_projection_starts_where_the_estimate_ends():
+    well, live = straight(88.0, 91.0)
+    outlook = look_ahead(live, rig=Rig(0.0))
+    assert outlook.held.tvt[0] == pytest.approx(estimate(well).tvt[-1], abs=0.2)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +93,8 @@ def test_following_the_advice_beats_the_crew():
     crew, advised = np.sum([each.out_of_zone() for each in contests], axis=0)
     # Eight wells are too few to show the halving, which benchmarks/drilling.py does on 200.
     assert advised < crew
+    # The hole repeats the estimates, which must not make them sure of their own mistakes.
+    assert np.mean(np.concatenate([each.outside for each in contests]) <= 0) > 0.7
     for each in contests:
         np.testing.assert_array_equal(
             each.crew.tvt[: each.handover], each.advised.tvt[: each.handover]

@@ -9,9 +9,8 @@ from downdip.wells.interpretation import Control
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.offsets.index import Offsets
 from downdip.wells.recipes import estimate
-from downdip.wells.tracking.live.replay import replay
-from downdip.wells.tracking.live.stands import Stand
-from downdip.wells.tracking.live.well import LiveWell
+from downdip.wells.tracking.live import LiveWell, replay
+from downdip.wells.tracking.stands import Stand
 
 ROWS = ("tvt", "p10", "p50", "p90", "predicted_gr")
 
@@ -67,13 +66,31 @@ def test_the_state_does_not_depend_on_how_the_hole_is_cut_up(truth):
     np.testing.assert_array_equal(found.tvt, whole.tvt[last_stand - heel :])
 
 
+def test_live_and_hindsight_are_one_answer(truth):
+    well, live = truth.well, start(truth.well)
+    newest = live.update(Stand.of(well, slice(well.heel_rows, None)))
+    whole = estimate(well)
+    assert_same(live.estimate(), whole, slice(None))
+    assert newest.tvt[-1] == pytest.approx(whole.tvt[-1])
+
+
+def test_revised_rows_replace_the_old_ones(truth):
+    well, heel = take_rows(truth.well, slice(truth.well.heel_rows + 900)), truth.well.heel_rows
+    live, late = start(well), slice(heel + 500, None)
+    live.update(
+        Stand.of(replace(well, gr=well.gr + 60 * (well.md >= well.md[late][0])), slice(heel, None))
+    )
+    assert len(live.revise(Stand.of(well, late)).tvt) == 400
+    assert_same(live.estimate(), estimate(well), slice(None))
+
+
 def test_an_update_works_on_no_more_hole_as_the_well_grows(truth):
-    well, live, sizes = truth.well, start(truth.well), []
+    well, live, sizes = truth.well, start(truth.well, method="grid"), []
     for first in range(well.heel_rows, len(well.md), 93):
-        live.update(Stand.of(well, slice(first, first + 93)))
-        sizes.append((len(live.recent.md), len(live._pass.columns.md)))
+        found = live.update(Stand.of(well, slice(first, first + 93)))
+        sizes.append(len(found.posterior.md) + len(live.tracker._open_columns))
     assert len(sizes) > 30
-    assert (np.max(sizes, axis=0) <= np.array(sizes[25])).all()
+    assert max(sizes) <= 14
 
 
 def test_it_beats_holding_the_last_tvt_with_an_honest_band(field):

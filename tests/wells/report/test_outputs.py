@@ -83,7 +83,7 @@ def test_the_summary_is_versioned_and_states_its_units(written):
 def test_the_pdf_is_one_page_with_the_answer(written):
     text = pdf_text(written)
     assert text.count("\f") == 1
-    for words in ("Test 1H", "7.0 m below top", "Vertical exaggeration", "Path 2: 30%", "Lime"):
+    for words in ("Test 1H", "1.5 m below base", "Vertical exaggeration", "Path 2: 30%", "Lime"):
         assert words in text
     assert "Simulated" not in text
 

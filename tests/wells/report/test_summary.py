@@ -5,9 +5,10 @@ import pytest
 
 from downdip.wells.interpretation import Target
 from downdip.wells.io.header import Header
-from downdip.wells.model.estimate import LogFit
+from downdip.wells.model.estimate import GainStep, LogFit
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.summary import summarize
+from downdip.wells.tracking.readout import posterior_of
 
 
 def summary_of(interpretation, *, well=None, **estimate):
@@ -78,7 +79,7 @@ def test_a_good_fit_has_no_warning(steered):
 def test_featureless_gr_explains_the_band(steered):
     quiet, fit = np.random.default_rng(1).normal(20, 3, len(steered.well.md)), LogFit(1, 0, 3, 3)
     assert codes(summary_of(steered, fit=fit)) == []  # The prediction follows this GR.
-    summary = summary_of(steered, well={"gr": quiet}, fit=fit)
+    summary = summary_of(steered, well={"gr": quiet}, fit=fit, p90=steered.estimate.p90 + 9)
     assert codes(summary) == ["featureless_gr"]
     assert "why the band is wide" in summary.warnings[0].message
     assert "featureless" in summary.headline
@@ -87,6 +88,29 @@ def test_featureless_gr_explains_the_band(steered):
 def test_gr_that_the_prediction_does_not_follow_fits_badly(steered):
     noise = np.random.default_rng(1).normal(90, 30, len(steered.well.md))
     assert codes(summary_of(steered, well={"gr": noise})) == ["poor_fit"]
+
+
+def test_a_wide_band_and_a_step_in_the_gain_are_warned_of(steered):
+    assert codes(summary_of(steered, p90=steered.estimate.p90 + 30)) == ["undecided"]
+    summary = summary_of(steered, gain_steps=(GainStep(7000.0, 1.3),))
+    assert codes(summary) == ["gain_step"]
+    assert "1.30 times as high from MD 7,000 ft" in summary.warnings[0].message
+
+
+def test_rival_positions_are_both_given_and_footage_is_counted_on_whole_paths(steered):
+    """One path stays in the target and one lies 40 ft below it. Their mean is in neither."""
+    md, tvt = steered.estimate.posterior.md, steered.estimate.tvt
+    mean = np.interp(md, steered.well.md, tvt)
+    paths = np.repeat([np.full(len(md), 6000.0), np.full(len(md), 6040.0)], [60, 40], axis=0)
+    posterior = posterior_of(md, paths, np.ones(len(md)))
+    assert 5992 < mean[len(md) // 2] < 6010 < mean[-1]
+    summary = summary_of(
+        steered, posterior=posterior, p50=np.full(len(tvt), posterior.quantile(0.5)[-1])
+    )
+    assert "either 8.0 ft below top (60%) or 48.0 ft below top (40%)" in summary.headline
+    zone = summary.target
+    assert zone.length_in_zone_p10 == 0
+    assert zone.length_in_zone == pytest.approx(zone.length_since_landing, rel=0.02)
 
 
 def test_a_path_below_the_typewell_is_pointed_out(steered):

@@ -7,7 +7,7 @@ import numpy as np
 from downdip.wells.interpretation import Target
 from downdip.wells.model.estimate import Posterior
 from downdip.wells.model.well import Floats
-from downdip.wells.tracking.live.stands import STAND
+from downdip.wells.tracking.stands import STAND
 
 PLANNED = 900.0
 """How far a plan runs. One that stopped at 300 ft would dive at the zone and overshoot it."""

@@ -8,12 +8,10 @@ import numpy as np
 from downdip.wells.controls.effects import STRUCTURAL, constraint
 from downdip.wells.interpretation import Control
 from downdip.wells.model.well import Well
-from downdip.wells.tracking.calibration import build_reference
-from downdip.wells.tracking.columns import build_columns
-from downdip.wells.tracking.lattice import solve
-from downdip.wells.tracking.settings import GridSettings
+from downdip.wells.tracking.settings import SEARCHES, TrackerSettings
+from downdip.wells.tracking.tracker import Tracker
 
-CONTRADICTION_ODDS = 20.0
+CONTRADICTION_ODDS = 100.0
 _CLASH = 15.0
 """The log odds by which controls may be less likely together than apart."""
 
@@ -21,10 +19,10 @@ _CLASH = 15.0
 class Judge:
     """Weighs controls against the GR of a tied well, whose own pins are set aside."""
 
-    def __init__(self, well: Well, settings: GridSettings) -> None:
+    def __init__(self, well: Well, settings: TrackerSettings) -> None:
         tied = np.arange(len(well.md)) < well.heel_rows
         self._well = replace(well, known_tvt=np.where(tied, well.known_tvt, np.nan))
-        self._settings, self._reference = settings, build_reference(self._well, settings)
+        self._settings = settings
         self._free = self._evidence([])
 
     def weigh(self, controls: Sequence[Control]) -> tuple[float, float]:
@@ -41,16 +39,14 @@ class Judge:
         for pin in (control for control in controls if control.kind == "pin"):
             known_tvt[np.abs(self._well.md - pin.from_md).argmin()] = pin.value
         well = replace(self._well, known_tvt=known_tvt)
-        columns = build_columns(well, self._reference, self._settings)
-        if constrain := constraint(controls):
-            columns = constrain(columns)
-        blind = columns._replace(gr=np.full_like(columns.gr, np.nan))
-        solved = (solve(well, each, self._reference, self._settings) for each in (columns, blind))
-        return np.array([lattice.log_evidence for lattice in solved])
+        blind = replace(well, gr=np.where(np.isnan(self._well.known_tvt), np.nan, well.gr))
+        how = self._settings, None, constraint(controls)
+        tracked = (Tracker(each, *how, search=SEARCHES["grid"]) for each in (well, blind))
+        return np.array([tracker.log_evidence for tracker in tracked])
 
 
 def check_controls(
-    well: Well, controls: Sequence[Control], settings: GridSettings
+    well: Well, controls: Sequence[Control], settings: TrackerSettings
 ) -> tuple[tuple[Control, ...], tuple[str, ...]]:
     """The controls, each with any contradiction, and a note if they contradict each other."""
     tie_md = well.md[well.heel_rows - 1]

@@ -10,14 +10,11 @@ import numpy as np
 from downdip.wells.interpretation import Control
 from downdip.wells.model.estimate import Estimate, Fault
 from downdip.wells.model.well import Floats, Well
-from downdip.wells.tracking.columns import BLOCK, DIPS, Columns
-from downdip.wells.tracking.grid import Constraint
+from downdip.wells.tracking.columns import Columns, Constraint
+from downdip.wells.tracking.stands import STAND
 
 STRUCTURAL = ("fault", "no_faults", "dip")
 """The kinds that act on the tracker's columns."""
-_FORBIDDEN = 1e-6
-"""Not zero, so that controls which cannot all hold still leave an answer to show."""
-_FAULT_CLEARANCE = 3 * BLOCK
 
 
 def corrected_gr(well: Well, controls: Iterable[Control]) -> Floats:
@@ -38,13 +35,15 @@ def constraint(controls: Iterable[Control]) -> Constraint | None:
 
 
 def with_given_throws(found: Estimate, controls: Iterable[Control]) -> Estimate:
-    """List the given throws among each path's faults: the tracker took them as trend."""
+    """List each given throw among a path's faults, in the place of what the path shows there."""
     given = [Fault(each.from_md, each.value) for each in controls if each.kind == "fault"]
     given = [fault for fault in given if math.isfinite(fault.throw)]
-    paths = (
-        replace(path, faults=tuple(sorted({*path.faults, *given}, key=lambda fault: fault.md)))
-        for path in found.alternatives
-    )
+
+    def listed(faults: tuple[Fault, ...]) -> tuple[Fault, ...]:
+        own = [f for f in faults if all(abs(f.md - each.md) > STAND for each in given)]
+        return tuple(sorted([*own, *given], key=lambda fault: fault.md))
+
+    paths = (replace(path, faults=listed(path.faults)) for path in found.alternatives)
     return replace(found, alternatives=tuple(paths))
 
 
@@ -57,15 +56,14 @@ def mirrored(controls: Iterable[Control]) -> list[Control]:
     ]
 
 
-def _constrain(controls: Sequence[Control], columns: Columns) -> Columns:
+def _constrain(controls: Sequence[Control], columns: Columns, origin: float) -> None:
     # A column holds the move from the one before it.
-    end = columns.md
-    start = np.r_[end[0] - BLOCK, end[:-1]]
-    chance = columns.fault_chance.copy()
-    least, most = np.full(len(end), -np.inf), np.full(len(end), np.inf)
-    throws, forced = np.zeros(len(end)), np.zeros(len(end), bool)
+    end = origin + columns["md"].astype(float)
+    start = np.r_[end[0] - columns["along"][0], end[:-1]]
+    least, most, chance = columns["least_dip"], columns["most_dip"], columns["fault_chance"]
+    forced = np.zeros(len(end), bool)
     for control in controls:
-        crossed = (start <= control.to_md) & (end > control.from_md)
+        crossed = (start <= control.to_md) & (end > control.from_md) & (end > origin)
         if control.kind == "dip":
             least[crossed] = np.maximum(least[crossed], control.value - control.leeway)
             most[crossed] = np.minimum(most[crossed], control.value + control.leeway)
@@ -74,21 +72,9 @@ def _constrain(controls: Sequence[Control], columns: Columns) -> Columns:
         elif math.isnan(control.value):
             forced |= crossed
         else:
-            throws[crossed] += control.value
+            columns["throw"][crossed] += control.value
             # Otherwise a fault of the tracker's own could quietly undo the throw.
-            chance[np.abs(end - control.from_md) < _FAULT_CLEARANCE] = 0
-    chance[forced] = 1 - _FORBIDDEN
-    columns = _limit_dips(columns, least, most)
-    return columns._replace(trend=columns.trend - throws / columns.advance, fault_chance=chance)
-
-
-def _limit_dips(columns: Columns, least: Floats, most: Floats) -> Columns:
-    """Move the trend into the range, so that however narrow it is, one dip lies in it."""
+            chance[np.abs(end - control.from_md) < STAND] = 0
+    chance[forced] = 1
     # Two ranges that meet within a column share it.
-    least, most = np.minimum(least, most), np.maximum(least, most)
-    trend, weight = np.clip(columns.trend, least, most), columns.dip_weight.copy()
-    dips = trend[:, None] + DIPS
-    for t in np.flatnonzero(trend != columns.trend):
-        weight[t] = np.interp(dips[t], columns.trend[t] + DIPS, weight[t])
-    weight[(dips < least[:, None]) | (dips > most[:, None])] *= _FORBIDDEN
-    return columns._replace(trend=trend, dip_weight=weight)
+    least[:], most[:] = np.minimum(least, most), np.maximum(least, most)

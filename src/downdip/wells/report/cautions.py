@@ -8,13 +8,16 @@ from downdip.wells.report.lateral import Lateral, block_means
 
 _BLOCK = 16.0  # Feet over which GR is averaged, so that counting noise is not taken for misfit.
 _LEAST_BLOCKS = 20
-_POOR_CORRELATION = 0.5
+_POOR_CORRELATION, _NO_CORRELATION = 0.5, 0.2
 _LARGE_MISFIT = 0.25  # As a share of the lateral's mean GR.
 _QUIET_GR = 10.0  # API, as the standard deviation of the blocks.
 _WEAK_TIE = 0.6
 _LONG_GAP = 200.0
 _OUTSIDE_TOLERANCE = 10.0
 _MOST_MISSING = 8
+_WIDE_BAND, _LONG_DOUBT = 30.0, 300.0
+_LOOSE_BAND = 10.0
+_UNDESCRIBED = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ def find_cautions(lateral: Lateral) -> tuple[Caution, ...]:
         _own_reference,
         _featureless,
         _poor_fit,
+        _undecided,
+        _gain_step,
         _outside_typewell,
         _missing_gr,
         _weak_tie,
@@ -48,12 +53,6 @@ def gr_correlation(lateral: Lateral) -> float | None:
     if blocks.shape[1] < _LEAST_BLOCKS or blocks.std(axis=1).min() < 1e-6:
         return None
     return float(np.corrcoef(blocks)[0, 1])
-
-
-def gr_bias(lateral: Lateral) -> float:
-    """By how much measured GR usually exceeds predicted GR since landing."""
-    measured, predicted = _gr_blocks(lateral)
-    return float(np.median(measured - predicted)) if len(measured) else 0.0
 
 
 def _gr_blocks(lateral: Lateral) -> np.ndarray:
@@ -111,6 +110,8 @@ def _featureless(lateral: Lateral) -> Caution | None:
     if not len(measured) or measured.std() > _QUIET_GR:
         return None
     band = float(np.median((estimate.p90 - estimate.p10)[_landed_rows(lateral)]))
+    if band < _LOOSE_BAND:
+        return None
     return Caution(
         "featureless_gr",
         "GR is nearly featureless",
@@ -124,11 +125,12 @@ def _featureless(lateral: Lateral) -> Caution | None:
 def _poor_fit(lateral: Lateral) -> Caution | None:
     fit, correlation = lateral.estimate.fit, gr_correlation(lateral)
     gr = lateral.well.gr[lateral.tie_row :]
-    # Quiet rock correlates weakly even when the path is right.
     if fit is None or not np.isfinite(gr).any() or _featureless(lateral):
         return None
     large = fit.misfit >= max(fit.contrast, _LARGE_MISFIT * np.nanmean(gr))
-    if not large and (correlation is None or correlation >= _POOR_CORRELATION):
+    # Quiet rock correlates weakly even when the path is right.
+    unrelated = correlation is not None and correlation < _NO_CORRELATION
+    if not (large or unrelated or fit.undescribed >= _UNDESCRIBED):
         return None
     remedy = "Check the tie, and that the typewell resembles this rock."
     if lateral.header.own_reference:
@@ -137,23 +139,56 @@ def _poor_fit(lateral: Lateral) -> Caution | None:
     return Caution(
         "poor_fit",
         "GR fits badly",
-        f"The interpretation leaves {fit.misfit:.1f} API of the lateral's GR unexplained"
+        f"The likeliest path leaves {fit.misfit:.1f} API of the lateral's GR unexplained"
         f"{agreement}. GR then counts for little, so the band is wide and may still miss. "
         f"{remedy}",
     )
 
 
+def _undecided(lateral: Lateral) -> Caution | None:
+    band = lateral.estimate.p90 - lateral.estimate.p10
+    footage = lateral.footage(band > _WIDE_BAND, lateral.tie_row)
+    if lateral.estimate.fit is None or footage < _LONG_DOUBT or _featureless(lateral):
+        return None
+    return Caution(
+        "undecided",
+        "The position is in doubt",
+        f"The logs allow very different paths: for {lateral.length_text(footage)} of hole the band "
+        f"is over {lateral.tvt_text(_WIDE_BAND, 0)} wide, and most so at MD "
+        f"{lateral.length_text(lateral.well.md[band.argmax()])}. The mean may run between them. "
+        "Compare the paths, and pin a bed if you know one.",
+    )
+
+
+def _gain_step(lateral: Lateral) -> Caution | None:
+    steps = ", and ".join(
+        f"{each.factor:.2f} times as high from MD {lateral.length_text(each.md)}"
+        for each in lateral.estimate.gain_steps
+    )
+    if not steps:
+        return None
+    return Caution(
+        "gain_step",
+        "The GR tool's gain steps",
+        f"The tool seems to read {steps}, and the interpretation allows for that. If no tool was "
+        "changed there, the step may be a fault.",
+    )
+
+
 def _outside_typewell(lateral: Lateral) -> Caution | None:
-    tvt, (top, base) = lateral.estimate.tvt, lateral.well.typewell.tvt[[0, -1]]
-    footage = lateral.footage((tvt < top) | (tvt > base), lateral.tie_row)
+    tvt, typewell = lateral.estimate.tvt, lateral.well.typewell
+    top, base = typewell.tvt[[0, -1]]
+    unlogged = np.isnan(np.interp(tvt, typewell.tvt, typewell.gr, left=np.nan, right=np.nan))
+    footage = lateral.footage(unlogged, lateral.tie_row)
     if lateral.header.own_reference or (footage < _OUTSIDE_TOLERANCE and top <= tvt[-1] <= base):
         return None
     return Caution(
         "outside_typewell",
         "The path leaves the typewell",
         f"For {lateral.length_text(footage)} the path is beyond the typewell's log "
-        f"({lateral.tvt_text(top, 0)} to {lateral.tvt_text(base, 0)}). There is no GR to match "
-        "there, so the position rests on dip alone and the band is wide. Give a longer typewell.",
+        f"({lateral.tvt_text(top, 0)} to {lateral.tvt_text(base, 0)}) or in a gap of it. There is "
+        "no GR to match there, so the position rests on the dip and on beds that the hole crosses "
+        "twice. Give a fuller typewell.",
     )
 
 
@@ -180,5 +215,5 @@ def _weak_tie(lateral: Lateral) -> Caution | None:
         "weak_tie",
         "The tie is weak",
         f"The curve section matches the typewell with a correlation of only "
-        f"{tie.correlation:.2f}. Check the tie panel, and give --tie MD=TVT if it is wrong.",
+        f"{tie.correlation:.2f}. Check the tie panel, and give `ties` MD=TVT if it is wrong.",
     )

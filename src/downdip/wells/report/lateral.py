@@ -12,6 +12,7 @@ from downdip.wells.model.well import Floats
 
 LATERAL_INCLINATION = 75.0
 LANDED_INCLINATION = 85.0
+_FOOTAGE_SAMPLES = 1000
 
 
 class Lateral:
@@ -68,6 +69,21 @@ class Lateral:
         exact = np.interp(md, posterior.md, posterior.chance_between(target.top, target.base))
         tracked = np.isnan(self.well.known_tvt) & (md >= posterior.md[0])
         return np.where(tracked, exact.clip(0, 1), chance)
+
+    @cached_property
+    def footage_in_zone(self) -> Floats:
+        """The P10, P50 and P90 of the hole in the target since landing, over whole paths."""
+        target, posterior, well = self.target, self.estimate.posterior, self.well
+        if target is None or posterior is None or posterior.paths is None:
+            return np.full(3, self.footage(self.in_target, self.landing_row))
+        edges = np.linspace(well.md[self.landing_row], well.md[-1], _FOOTAGE_SAMPLES + 1)
+        md = (edges[1:] + edges[:-1]) / 2
+        # A path departs from the mean slowly, so every wiggle of the hole is kept.
+        apart = posterior.paths - np.interp(posterior.md, well.md, self.estimate.tvt)
+        tvt = np.array([np.interp(md, posterior.md, each, left=0) for each in apart])
+        tvt += np.interp(md, well.md, self.estimate.tvt)
+        inside = ((tvt >= target.top) & (tvt <= target.base)).mean(axis=1)
+        return np.quantile(inside, [0.1, 0.5, 0.9]) * np.ptp(edges)
 
     @property
     def faults(self) -> tuple[Fault, ...]:

@@ -4,10 +4,12 @@ import json
 import math
 from dataclasses import asdict, dataclass, replace
 
+import numpy as np
+
 from downdip.runtime.errors import with_flags
 from downdip.wells.interpretation import Control
 from downdip.wells.io.units import from_feet
-from downdip.wells.model.estimate import Fault, LogFit
+from downdip.wells.model.estimate import Fault, GainStep, LogFit
 from downdip.wells.model.segments import TOLERANCE, mean_dip
 from downdip.wells.report.ahead import LookAhead, summarize_ahead
 from downdip.wells.report.cautions import Caution, find_cautions, gr_correlation
@@ -16,6 +18,7 @@ from downdip.wells.report.lateral import Lateral
 FORMAT_VERSION = 1
 DIP_WINDOW = 300.0
 """Feet before the last sample over which its dip is averaged."""
+_LEAST_RIVAL = 0.2
 
 CONVENTIONS = (
     "TVD is positive down from the depth datum; TVDSS is datum minus TVD, negative below sea level",
@@ -55,6 +58,26 @@ class Zone:
     length_in_zone: float
     expected_length_in_zone: float
     share_in_zone: float | None
+    length_in_zone_p10: float
+    length_in_zone_p90: float
+
+    @property
+    def share_range(self) -> str:
+        """P10 to P90 of ``share_in_zone`` in brackets, if they differ."""
+        least, most = (
+            each / (self.length_since_landing or 1)
+            for each in (self.length_in_zone_p10, self.length_in_zone_p90)
+        )
+        return f" ({100 * least:.0f} to {most:.0%})" if round(most - least, 2) else ""
+
+
+@dataclass(frozen=True)
+class RivalPosition:
+    """One of the separate places where the last sample may be."""
+
+    tvt: float
+    below_top: float | None
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -101,11 +124,13 @@ class Summary:
     typewell_unit: str
     datum: float | None
     last_sample: Position
+    rival_positions: tuple[RivalPosition, ...]
     mean_dip: float | None
     target: Zone | None
     look_ahead: LookAhead | None
     tie: Tie
     faults: tuple[Fault, ...]
+    gain_steps: tuple[GainStep, ...]
     alternatives: tuple[Scenario, ...]
     fit: LogFit | None
     gr_correlation: float | None
@@ -124,10 +149,20 @@ class Summary:
     @property
     def place(self) -> str:
         """The last sample against the target's top, such as "4.2 ft below top"."""
-        if self.target is None:
-            return f"TVT {self.last_sample.tvt:,.1f} {self.typewell_unit}"
-        below = self.target.below_top
-        return f"{abs(below):.1f} {self.unit} {'below' if below >= 0 else 'above'} top"
+        return self._place(self.last_sample.tvt, self.target.below_top if self.target else None)
+
+    @property
+    def rival_places(self) -> str:
+        """Each rival position with its probability. It is empty if there is one position."""
+        return " or ".join(
+            f"{self._place(each.tvt, each.below_top)} ({percent(each.probability)})"
+            for each in self.rival_positions
+        )
+
+    def _place(self, tvt: float, below_top: float | None) -> str:
+        if below_top is None:
+            return f"TVT {tvt:,.1f} {self.typewell_unit}"
+        return f"{abs(below_top):.1f} {self.unit} {'below' if below_top >= 0 else 'above'} top"
 
     @property
     def place_range(self) -> str:
@@ -153,6 +188,7 @@ def summarize(lateral: Lateral) -> Summary:
         typewell_unit=header.typewell_unit,
         datum=None if header.datum is None else _length(lateral, header.datum),
         last_sample=_position(lateral),
+        rival_positions=_rival_positions(lateral),
         mean_dip=_rounded(mean_dip(lateral.segments)),
         target=_zone(lateral),
         look_ahead=summarize_ahead(lateral),
@@ -164,6 +200,10 @@ def summarize(lateral: Lateral) -> Summary:
             automatic=bool(tie.automatic),
         ),
         faults=_faults(lateral, lateral.faults),
+        gain_steps=tuple(
+            GainStep(_length(lateral, each.md), round(each.factor, 2))
+            for each in estimate.gain_steps
+        ),
         alternatives=tuple(
             Scenario(
                 round(float(path.probability), 3),
@@ -196,14 +236,16 @@ def percent(share: float) -> str:
 def _headline(summary: Summary) -> str:
     last, zone = summary.last_sample, summary.target
     name = " ".join(summary.well.split()) + (" (simulated)" if summary.simulated else "")
-    parts = [f"{name} at MD {last.md:,.0f} {summary.unit}: {summary.place} ({summary.place_range})"]
+    place = f"{summary.place} ({summary.place_range})"
+    place = f"either {summary.rival_places}" if summary.rival_positions else place
+    parts = [f"{name} at MD {last.md:,.0f} {summary.unit}: {place}"]
     if zone:
         parts.append(f"{percent(zone.chance_in_target)} chance in target")
     if last.dip is not None:
         parts.append(f"dip {last.dip:.1f}°")
     if zone and zone.share_in_zone is not None:
         landed = f"{zone.length_since_landing:,.0f} {summary.unit}"
-        parts.append(f"{zone.share_in_zone:.0%} of {landed} in zone")
+        parts.append(f"{zone.share_in_zone:.0%} of {landed} in zone{zone.share_range}")
     titles = [each.title for each in summary.warnings if each.code != "method"]
     return ". ".join([", ".join(parts), *_advice(summary), *titles]) + "."
 
@@ -233,12 +275,31 @@ def _position(lateral: Lateral) -> Position:
     )
 
 
+def _rival_positions(lateral: Lateral) -> tuple[RivalPosition, ...]:
+    posterior, target = lateral.estimate.posterior, lateral.target
+    if posterior is None or np.isfinite(lateral.well.known_tvt[-1]):
+        return ()
+    beyond = lateral.estimate.p50[-1] - posterior.quantile(0.5)[-1]
+    likely = [
+        (tvt + beyond, share) for tvt, share in posterior.positions(-1) if share >= _LEAST_RIVAL
+    ]
+    rivals = tuple(
+        RivalPosition(
+            _tvt(lateral, tvt),
+            _length(lateral, tvt - target.top) if target else None,
+            round(share, 3),
+        )
+        for tvt, share in likely
+    )
+    return rivals if len(rivals) > 1 else ()
+
+
 def _zone(lateral: Lateral) -> Zone | None:
     target, estimate, md = lateral.target, lateral.estimate, lateral.well.md
     if target is None:
         return None
     landing = lateral.landing_row
-    drilled, inside = float(md[-1] - md[landing]), lateral.footage(lateral.in_target, landing)
+    drilled, (least, inside, most) = float(md[-1] - md[landing]), lateral.footage_in_zone.tolist()
     expected = lateral.footage(lateral.chance_in_target, landing)
     return Zone(
         top=_tvt(lateral, target.top),
@@ -252,6 +313,8 @@ def _zone(lateral: Lateral) -> Zone | None:
         length_in_zone=_length(lateral, inside),
         expected_length_in_zone=_length(lateral, expected),
         share_in_zone=round(inside / drilled, 3) if drilled else None,
+        length_in_zone_p10=_length(lateral, least),
+        length_in_zone_p90=_length(lateral, most),
     )
 
 

@@ -10,7 +10,6 @@ from downdip.wells.io.exports import Column
 from downdip.wells.io.units import from_feet
 from downdip.wells.report.ahead import Point
 from downdip.wells.report.along_hole import gr_panel, section_panel, tvt_panel
-from downdip.wells.report.cautions import gr_bias
 from downdip.wells.report.frame import Frame, shortened
 from downdip.wells.report.lateral import Lateral
 from downdip.wells.report.marks import Panel
@@ -18,7 +17,6 @@ from downdip.wells.report.side_panels import fold_panel, map_panel, tie_panel
 from downdip.wells.report.summary import CONVENTIONS, DIP_WINDOW, Summary, percent
 from downdip.wells.report.tables import interpretation_columns
 
-_STEADY_SHARE = 0.7
 _READOUT = {
     "md": "MD",
     "tvd": "TVD",
@@ -117,7 +115,9 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
         yield Tile(label, f"{last.dip:.1f}°", f"Hole at {last.inclination:.1f}°, {heading}")
     if zone and zone.share_in_zone is not None:
         lengths = f"{zone.length_in_zone:,.0f} of {zone.length_since_landing:,.0f} {unit}"
-        yield Tile("In zone", f"{zone.share_in_zone:.0%}", f"{lengths} since landing")
+        yield Tile(
+            "In zone", f"{zone.share_in_zone:.0%}", f"{lengths} since landing{zone.share_range}"
+        )
     if (ahead := summary.look_ahead) and (advised := ahead.advised):
         now, then = (percent(way.chance_of_leaving or 0) for way in (ahead.held, advised))
         detail = f"Exit chance {then}; {now} if held"
@@ -127,6 +127,8 @@ def _tiles(lateral: Lateral, summary: Summary) -> Iterator[Tile]:
 def _position(lateral: Lateral, summary: Summary) -> Tile:
     """A well below the target is placed against the base, which is what it must climb back to."""
     target, found = lateral.target, lateral.estimate
+    if summary.rival_positions:
+        return Tile("Position", "Rival positions", summary.rival_places, alert=True)
     if target and found.tvt[-1] > target.base:
         mean, p10, p90 = (
             from_feet(float(tvt[-1]) - target.base, summary.unit)
@@ -190,12 +192,6 @@ def _findings(lateral: Lateral, summary: Summary) -> Iterator[str]:
             f"{lateral.reference_name}, the tool has a gain of {fit.gain:.2f} and an offset of "
             f"{round(fit.offset)} API."
         )
-        if abs(bias := gr_bias(lateral)) > max(_STEADY_SHARE * fit.misfit, 5.0):
-            yield (
-                f"Measured GR runs {abs(bias):.0f} API {'above' if bias > 0 else 'below'} the "
-                "prediction since landing, which is most of the misfit. The scale found in the "
-                "curve may not hold in this rock."
-            )
     if zone and zone.share_in_zone is not None:
         yield (
             f"Landed at MD {zone.landing_md:,.0f} {unit}. Allowing for the uncertainty, "

@@ -22,14 +22,14 @@ _SHORTEST_TOE = 300.0
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class TrainingWell:
     """A well with its answer, and what its neighbours say without that answer."""
 
     truth: InterpretedWell
     guidance: Guidance | None = None
 
 
-def simulate_cases(seed: int, library: Library | None = None) -> Iterator[Case]:
+def simulate_cases(seed: int, library: Library | None = None) -> Iterator[TrainingWell]:
     """``CASES_PER_FIELD`` wells from one field of the ``mixed`` preset."""
     rng = np.random.default_rng([seed, 1])
     field = Field(_WELLS_PER_FIELD, seed=seed, preset="mixed", library=library)
@@ -43,7 +43,9 @@ def simulate_cases(seed: int, library: Library | None = None) -> Iterator[Case]:
     offsets = Offsets(_mispicked(each, pick_error, rng) for each in wells) if guided else None
     for truth in wells[:CASES_PER_FIELD]:
         truth = _as_delivered(truth, rng)
-        yield Case(truth, offsets.without([truth.well.name]).guide(truth.well) if offsets else None)
+        yield TrainingWell(
+            truth, offsets.without([truth.well.name]).guide(truth.well) if offsets else None
+        )
 
 
 def redraw_tie(truth: InterpretedWell, rng: np.random.Generator) -> InterpretedWell:

@@ -1,17 +1,15 @@
 """Steer with no typewell, against a reference built from the well's own GR.
 
-The curve section gives the beds down to the landing. Deeper beds are added as the lateral reaches
-them, and each stretch of hole is matched only against what was logged before it: a log that is
-matched against itself fits any path.
+The curve section gives the beds down to the landing. The tracker takes deeper beds as unlogged,
+and each of its paths learns them as the lateral reaches them.
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from downdip.learning.model_folder import Model
 from downdip.runtime.errors import InputError
 from downdip.wells.interpretation import TieSummary
 from downdip.wells.io.delivery import Delivery, Reference, assemble
@@ -20,12 +18,10 @@ from downdip.wells.io.log import Log
 from downdip.wells.io.survey import Survey
 from downdip.wells.model.estimate import SD_TO_P90
 from downdip.wells.model.geometry import take_rows
-from downdip.wells.model.well import Floats, LocalTypewell, Typewell, Well
+from downdip.wells.model.well import Floats, Typewell, Well
 from downdip.wells.tie.curve import curve_rows, distance_away, start_row
 from downdip.wells.tie.manual import place_ties
 from downdip.wells.tie.tie_in import Tie
-from downdip.wells.tracking.grid import Constraint, run_grid
-from downdip.wells.tracking.settings import GridSettings, grid_settings
 
 NAME = "none (the well's own GR)"
 _STEP = 0.5
@@ -36,12 +32,7 @@ _LANDING_LENGTH, _DIP_LENGTH, _SHORTEST_DIP_LENGTH = 400.0, 3000.0, 500.0
 _DIP_SD = 0.015
 _START_SD = 1.0
 _LEAST_SECTION = 10.0
-_NEAR = 60.0
-_STRETCH, _MOST_STRETCHES = 400.0, 24
 _DEPTH_MARGIN = 500.0
-_MISMATCH_PER_CONTRAST, _LEAST_CONTRAST = 1.4, 8.0
-_BLUR, _BLUR_SHARE = 7.0, 1.6
-"""The band allows for the reference's own depths being wrong. It errs wide on the simulator."""
 
 
 def deliver_alone(
@@ -86,38 +77,6 @@ def tie_to_itself(well: Well, ties: Iterable[tuple[float, float]], header: Heade
     half_band = SD_TO_P90 * np.hypot(_START_SD, _DIP_SD * (away[end] - away[heel]))
     summary = TieSummary(float(well.md[end]), float(tvt[-1]), _START_SD, np.nan, automatic=True)
     return Tie(well, first, tvt - half_band, tvt + half_band, summary)
-
-
-def own_model(well: Well, model: Model | None) -> Model:
-    """The heel matches its own log exactly, so it cannot say how much the beds change sideways."""
-    typewell = well.typewell
-    contrast = typewell.gr[typewell.tvt > typewell.tvt[-1] - _NEAR].std()
-    settings = replace(
-        grid_settings(model),
-        usual_mismatch=_MISMATCH_PER_CONTRAST * float(np.hypot(contrast, _LEAST_CONTRAST)),
-        mismatch_trust=1e-6,
-        heel_weight=1e-6,
-        blur=_BLUR,
-        blur_share=_BLUR_SHARE,
-    )
-    return Model("grid", {"grid": asdict(settings)})
-
-
-def extend_downward(well: Well, settings: GridSettings, constrain: Constraint | None) -> Well:
-    """Give each stretch of the lateral the beds that the hole had logged before it."""
-    start, end = well.md[well.heel_rows - 1], well.md[-1]
-    edges = np.arange(start, end, max(_STRETCH, (end - start) / _MOST_STRETCHES))[1:]
-    tvt = well.known_tvt[: well.heel_rows]
-    for edge, next_edge in zip(edges, [*edges[1:], end], strict=False):
-        rows = int(np.searchsorted(well.md, edge))
-        if rows <= len(tvt):
-            continue
-        drilled = take_rows(well, slice(rows))
-        tracked = run_grid(drilled, settings, constrain=constrain)
-        tvt = np.append(tvt, tracked.readout.rows(tracked.lattice.posterior.mean())[len(tvt) :])
-        local = LocalTypewell(edge, next_edge, extended(drilled, tvt))
-        well = replace(well, local_typewells=(*well.local_typewells, local))
-    return well
 
 
 def extended(well: Well, tvt: Floats) -> Typewell:

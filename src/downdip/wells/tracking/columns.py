@@ -1,210 +1,206 @@
-"""The hole past the heel, cut into columns, with all that is known of each before tracking."""
+"""The hole cut into columns, with all that is known of each before it is tracked.
 
-from typing import NamedTuple
+Blocks of 31 ft are counted from the last tied row, and a block is one column unless it crosses
+much rock or its GR steps. MD, Z and TVT are all measured from that row.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from downdip.wells.model.priors import SurfacePrior
 from downdip.wells.model.well import Floats, Well
-from downdip.wells.tracking.calibration import Reference
-from downdip.wells.tracking.settings import GridSettings
+from downdip.wells.tracking._kernels.layout import BLOCK, CLEAR_STEP, COLUMN
+from downdip.wells.tracking.gamma import Gamma, read_gamma, trailing_mean
+from downdip.wells.tracking.reference import Reference
+from downdip.wells.tracking.settings import TrackerSettings
 
-BLOCK = 32.0
-DIPS = (0.085 * np.sinh(np.linspace(-2.3, 2.3, 25)) / np.sinh(2.3)).astype(np.float32)
-"""The dips that the tracker tells apart, about the trend."""
-SLACK = 24.0
-"""How far the well may stray from the middle of the window before the window follows."""
-TARGET, OFFSETS, PIN = range(3)
-"""The pulls on a column's TVT."""
+Columns = np.ndarray
+"""Records of ``layout.COLUMN``."""
+Constraint = Callable[[Columns, float], None]
+"""Writes a geologist's controls into columns whose MD is measured from the number given."""
+UNSETTLED_BLOCKS = 2
+"""The last blocks of the hole, whose description may change with the rows that follow."""
 
-_TREND_LENGTH = 3000.0
-_STEEP = 0.1
-_LANDED = 0.03
-_PIN_SPREAD, _PIN_WEIGHT = 2.0, 8.0
-_PIN_APPROACH = 0.05
-
-
-class Columns(NamedTuple):
-    """One row a column. ``advance`` is the map distance from the column before, or from the heel.
-
-    ``gr`` is the block's mean on the reference's scale, NaN if it has none, with its ``noise``. It
-    was read about ``gr_shift`` below the column's own TVT, over ``gr_span`` feet of rock.
-    ``pulls`` (columns by pulls by centre, spread and weight) each multiply the odds of a TVT by
-    ``(1 + ((tvt - centre) / spread) ** 2) ** -weight``. ``window`` bounds the window's middle.
-    """
-
-    md: Floats
-    z: Floats
-    advance: Floats
-    trend: Floats
-    place: np.ndarray
-    gr: Floats
-    noise: Floats
-    gr_shift: Floats
-    gr_span: Floats
-    pulls: Floats
-    dip_weight: Floats
-    fault_chance: Floats
-    window: Floats
+_RECALLED_BLOCKS = 56
+_TIED_DEPTH = 300.0
+"""How much of the tied section's rock is read to learn the tool and the beds."""
+_COLUMN_ROCK = 1.5
+_STEEPEST_LATERAL = 0.35
+_ENDED_BUILD = 0.02
+_BLOCKS_A_STAND = 3
 
 
-def build_columns(
-    well: Well, reference: Reference, settings: GridSettings, prior: SurfacePrior | None = None
-) -> Columns:
-    """Describe the whole toe, with hindsight: each column may draw on the hole beyond it."""
-    last = well.heel_rows - 1
-    count = int(np.ceil((well.md[-1] - well.md[last]) / BLOCK - 1e-6)) or 1
-    edges = np.minimum(well.md[last] + BLOCK * np.arange(count + 1), well.md[-1])
-    md, z, advance = column_path(well, edges, well.md[last])
-    slope = np.diff(z, prepend=well.z[last]) / advance
-    lateral = _without_curve(slope)
-    trend = _smooth(lateral, _TREND_LENGTH)
-    ahead = np.interp(md + settings.crew_lag, md, _smooth(lateral, settings.crew_window))
-    return describe_columns(
-        well,
-        edges,
-        well.md[last],
-        reference,
-        settings,
-        prior,
-        trend=trend,
-        crew_dip=ahead,
-        target=_target(well, md, slope - trend, advance),
-    )
+@dataclass(frozen=True, eq=False)
+class Hole:
+    """The rows so far, and what the columns draw on besides."""
+
+    well: Well
+    reference: Reference
+    settings: TrackerSettings
+    prior: SurfacePrior | None = None
+    prior_md: Floats | None = None
+    constrain: Constraint | None = None
+
+    @property
+    def origin(self) -> tuple[float, float, float]:
+        """The MD, Z and TVT of the last tied row."""
+        well, row = self.well, self.well.heel_rows - 1
+        return float(well.md[row]), float(well.z[row]), float(well.known_tvt[row])
+
+    @property
+    def first_block(self) -> int:
+        """Where tracking begins, within the tied section."""
+        (md, _, tvt), well = self.origin, self.well
+        first = np.argmax(np.abs(well.known_tvt[: well.heel_rows] - tvt) < _TIED_DEPTH)
+        return -int((md - well.md[first] + 0.01) // BLOCK)
+
+    @property
+    def feet(self) -> int:
+        """The hole past the tie."""
+        return max(int(self.well.md[-1] - self.origin[0] + 0.501), 1)
+
+    def columns(self, first: int) -> Columns:
+        """The columns from block ``first`` to the last row."""
+        well, (md0, z0, tvt0) = self.well, self.origin
+        start = max(first - _RECALLED_BLOCKS, self.first_block)
+        feet = np.arange(BLOCK * start + 1, self.feet + 1)
+        rows = slice(max(int(np.searchsorted(well.md, md0 + feet[0] - 1)) - 1, 0), None)
+        md, pins = well.md[rows] - md0, (well.known_tvt + well.z)[rows] - tvt0 - z0
+        x, y, z = (np.interp(feet, md, each[rows]) for each in (well.x, well.y, well.z - z0))
+        tied = np.where(feet <= 0, np.interp(np.minimum(feet, 0), md, pins), np.nan)
+
+        ends = np.minimum(BLOCK * np.arange(start, -(-self.feet // BLOCK) + 1), self.feet)
+        course = _Course(ends, np.interp([ends, ends - 4], md, well.z[rows]))
+        gr = well.gr[rows] / self.reference.gain
+        gamma = read_gamma(md - feet[0], gr, course.quiet, self.settings.step_floor)
+        starts, step = _cut(course, gamma, np.interp(ends, feet, tied - z))
+        block = starts // BLOCK
+
+        logged = gamma.logged.ravel()[: len(feet)]
+        count, weight = np.add.reduceat(logged, starts, dtype=float), logged + 1e-6
+
+        def mean(values: np.ndarray) -> Floats:
+            return np.add.reduceat(values * weight, starts) / np.add.reduceat(weight, starts)
+
+        columns = _along(mean(feet), mean(x + 1j * y), mean(z), BLOCK * start)
+        columns["block"] = start + block
+        columns["length"] = np.maximum(count, 1) * columns["advance"] / columns["along"]
+        columns["rise"] = np.maximum(count, 1) * course.sine[block]
+        columns["gr"] = np.where(count > 0, mean(gamma.gr.ravel()[: len(feet)]), np.nan)
+        columns["white"] = gamma.white[block] / np.maximum(count, 1)
+        columns["coloured"], columns["step"] = gamma.coloured[block], step
+        columns["known"] = mean(tied)
+        course.describe(columns, block)
+        self._guide(columns)
+        pinned = np.isfinite(pins) & (md > 0) & (md > BLOCK * start)
+        _pin(columns, feet[starts] - 0.5, md[pinned], pins[pinned])
+        return columns[columns["block"] >= first]
+
+    def ahead(self, last: np.void, md: Floats) -> Columns:
+        """Columns at ``md`` in hole that is not drilled yet, straight on from the ``last``."""
+        along = np.r_[last["md"], md - self.origin[0]]
+        heading = complex(last["east"], last["north"])
+        columns = _along(along, heading * along, np.full(len(along), last["z"]), along[0] - 1)
+        self._guide(columns)
+        return columns[1:]
+
+    def _guide(self, columns: Columns) -> None:
+        md0, z0, tvt0 = self.origin
+        md = md0 + columns["md"].astype(float)
+        columns["place"] = self.reference.place_of(md)
+        if (prior := self.prior) is not None:
+            at = self.well.md if self.prior_md is None else self.prior_md
+            surface, before = np.interp([md, md - columns["along"]], at, prior.surface)
+            columns["offset_surface"] = np.where(md <= at[-1], surface - z0 - tvt0, np.nan)
+            columns["offset_dip"] = (surface - before) / columns["advance"]
+            columns["offset_sd"] = np.interp(md, at, prior.sd)
+            columns["offset_dip_sd"] = np.interp(md, at, prior.dip_sd)
+        if self.constrain:
+            self.constrain(columns, md0)
 
 
-def column_path(well: Well, edges: Floats, previous_md: float) -> tuple[Floats, Floats, Floats]:
-    """The MD, Z and advance of the columns between ``edges``."""
-    md = np.append(previous_md, (edges[1:] + edges[:-1]) / 2)
-    z, length = np.interp(md, well.md, well.z), np.diff(md)
-    return md[1:], z[1:], np.sqrt(np.maximum(length**2 - np.diff(z) ** 2, (0.01 * length) ** 2))
+class _Course:
+    """The hole's slope block by block, and how its crew has been turning it."""
+
+    def __init__(self, ends: np.ndarray, z: Floats) -> None:
+        self.ends, self.length = ends, np.diff(ends)
+        # The last block may be too short for its own rounded depths to give a slope.
+        short = (z[0, 1:] - z[1, 1:]) / 4
+        self.sine = np.where(self.length < 4, short, np.diff(z[0]) / self.length)
+        self.slope = self.sine / np.sqrt(np.maximum(1 - self.sine**2, 1e-4))
+        gentle = np.abs(self.slope) < _STEEPEST_LATERAL
+        build = np.where(_stand_before(gentle), self.slope - _stand_before(self.slope), np.inf)
+        level = trailing_mean(np.ones(len(build)), 1.0 * (build < _ENDED_BUILD), 24, 0, 1e-9)
+        self.landed = gentle & (level > 0.5)
+        self.quiet = np.where(self.landed, 1, 0.2 * np.clip(1 - np.abs(self.slope) / 0.4, 0, 1))
+
+    def describe(self, columns: Columns, block: np.ndarray) -> None:
+        """Fill in each stand's turn on its last column, with what was known before the turn."""
+        now = self._recent(_BLOCKS_A_STAND)
+        turn = now - _stand_before(now)
+        steered = trailing_mean(self.landed, np.ones(len(now)), 6, 0, 1e-9) > 0.99
+        stand = (self.ends[1:] % (_BLOCKS_A_STAND * BLOCK) == 0) & steered
+        last = np.r_[np.diff(block) > 0, True]
+        columns["turn"] = np.where(stand[block] & last, turn[block], np.nan)
+        for name, blocks in (("turning", 1), ("turned", 6), ("strayed", 24)):
+            columns[name] = _stand_before(self._recent(blocks) - now)[block]
+        usual = trailing_mean(np.abs(turn), 1.0 * stand, 45, 0.007, 1.0)
+        columns["usual_turn"] = _stand_before(usual)[block] + 3e-4
+        columns["trend"], columns["landed"] = self._recent(48)[block], self.landed[block]
+
+    def _recent(self, blocks: int) -> Floats:
+        return trailing_mean(self.slope, self.landed * self.length, blocks, 0, 1e-9)
 
 
-def describe_columns(
-    well: Well,
-    edges: Floats,
-    previous_md: float,
-    reference: Reference,
-    settings: GridSettings,
-    prior: SurfacePrior | None,
-    *,
-    trend: Floats,
-    crew_dip: Floats,
-    target: Floats,
-) -> Columns:
-    """The columns between ``edges``, given what the hole's path says of each.
-
-    That is the ``trend`` of the beds, the dip that the crew was following, and its ``target`` TVT.
-    """
-    md, z, advance = column_path(well, edges, previous_md)
-    pulls = np.tile([0.0, 1.0, 0.0], (len(md), 3, 1))
-    pulls[:, TARGET] = 0, settings.target_spread, settings.target_weight
-    pulls[:, TARGET, 0] = target
-    dip_weight: Floats = np.ones((len(md), len(DIPS)))
-    if prior is not None:
-        surface, sd, dip_sd = (
-            np.interp(np.append(previous_md, md), well.md, values)
-            for values in (prior.surface, prior.sd, prior.dip_sd)
-        )
-        excess = np.clip(np.diff(surface) / advance - trend, -_STEEP, _STEEP)
-        dip, dip_sd = trend + excess, dip_sd[1:]
-        trend = trend + excess / (1 + (dip_sd / settings.offset_trend_spread) ** 2)
-        spread = settings.offset_dip_spread * dip_sd[:, None]
-        dip_weight = _odds(trend - dip, spread, settings.offset_dip_weight)
-        pulls[:, OFFSETS, 0] = surface[1:] - z
-        pulls[:, OFFSETS, 1] = settings.offset_surface_spread * (sd[1:] + 1)
-        pulls[:, OFFSETS, 2] = settings.offset_surface_weight
-    dip_weight *= _odds(trend - crew_dip, settings.crew_spread, settings.crew_weight)
-
-    rows = np.arange(*np.searchsorted(well.md, edges[[0, -1]], "right"))
-    column = np.clip(np.searchsorted(edges, well.md[rows]) - 1, 0, len(md) - 1)
-    below = trend[column] * (well.md[rows] - md[column]) - (well.z[rows] - z[column])
-    window = _pin(pulls[:, PIN], md, column, well.known_tvt[rows] - below)
-    gr, samples, shift, span = _block_means(well.gr[rows], column, below, len(md))
-    coloured = settings.noise_scale * reference.coloured
-    return Columns(
-        md=md,
-        z=z,
-        advance=advance,
-        trend=trend,
-        place=reference.place_of(md),
-        gr=(gr - reference.offset) / reference.gain,
-        noise=np.sqrt(reference.white**2 / samples + coloured**2),
-        gr_shift=shift,
-        gr_span=span,
-        pulls=pulls,
-        dip_weight=dip_weight.astype(np.float32),
-        fault_chance=np.full(len(md), min(settings.fault_chance, 0.2), np.float32),
-        window=window,
-    )
+def _stand_before(values: np.ndarray) -> np.ndarray:
+    return np.r_[np.zeros(_BLOCKS_A_STAND, values.dtype), values][: len(values)]
 
 
-def distance_to_known(columns: Columns) -> Floats:
-    """The hole between each column and the nearest known TVT: the heel's end or a pin."""
-    known = np.r_[columns.md[0] - BLOCK / 2, columns.md[columns.pulls[:, PIN, 2] > 0], np.inf]
-    after = np.searchsorted(known, columns.md)
-    return np.minimum(columns.md - known[after - 1], known[after] - columns.md)
+def _cut(course: _Course, gamma: Gamma, tied_tvt: Floats) -> tuple[np.ndarray, Floats]:
+    """Each column's first foot, and the odds of a step on the way into it."""
+    crossed = np.abs(np.diff(tied_tvt))
+    rock = np.where(np.isnan(crossed), np.abs(course.sine) * BLOCK * ~course.landed, crossed)
+    parts = np.clip(np.ceil(rock / _COLUMN_ROCK - 0.3), 1, course.length).astype(int)
+    block = np.repeat(np.arange(len(parts)), parts)
+    part = np.arange(len(block)) - np.repeat(parts.cumsum() - parts, parts)
+    starts = BLOCK * block + part * course.length[block] // parts[block]
+    odds = np.where(course.landed, gamma.step_odds, 1.0)
+    steps = BLOCK * np.arange(len(odds)) + gamma.step_foot
+    starts = np.union1d(starts, steps[odds > CLEAR_STEP])
+    block = starts // BLOCK
+    beside = (odds[block] > CLEAR_STEP) & (starts != steps[block])
+    return starts, np.where(beside, 0.5, odds[block])
 
 
-def _odds(trend_excess: Floats, spread: float | Floats, weight: float) -> Floats:
-    return (1 + ((trend_excess[:, None] + DIPS) / spread) ** 2) ** -weight
+def _along(md: Floats, place: np.ndarray, z: Floats, md_before: float) -> Columns:
+    """Columns on this path, of which nothing else is known."""
+    columns = np.zeros(len(md), COLUMN)
+    along = np.maximum(np.diff(md, prepend=md_before), 1e-3)
+    heading = np.diff(place, prepend=place[0]) + 1e-6
+    heading /= np.abs(heading)
+    columns["md"], columns["z"], columns["along"] = md, z, along
+    drop = np.diff(z, prepend=z[0])
+    columns["advance"] = np.sqrt(np.maximum(along**2 - drop**2, (0.01 * along) ** 2))
+    columns["east"], columns["north"] = heading.real, heading.imag
+    columns["step"], columns["least_dip"], columns["most_dip"] = 1, -np.inf, np.inf
+    for name in ("gr", "known", "turn", "fault_chance", "offset_surface", "next_pin"):
+        columns[name] = np.nan
+    return columns
 
 
-def _smooth(values: Floats, length: float) -> Floats:
-    width = length / BLOCK
-    total, weight = (
-        gaussian_filter1d(each, width, mode="constant", truncate=3)
-        for each in (values, np.ones_like(values))
-    )
-    return total / weight
-
-
-def _without_curve(slope: Floats) -> Floats:
-    """The hole's slope where it may be following the beds, and its usual slope elsewhere."""
-    gentle = slope[np.abs(slope) < 3 * _STEEP]
-    usual = np.median(gentle) if len(gentle) * BLOCK > 500 else 0.0
-    return np.where(np.abs(slope - usual) < _STEEP, slope, usual)
-
-
-def _target(well: Well, md: Floats, climb: Floats, advance: Floats) -> Floats:
-    """Where the crew meant to be: the TVT at which the curve ends, and then each pin."""
-    landing = np.logical_and.accumulate(climb < -_LANDED)
-    # A heel that ends in the lateral has landed already, however the hole wanders next.
-    landing &= climb[0] < -_STEEP
-    target = well.known_tvt[well.heel_rows - 1] - np.cumsum(climb * advance * landing)
-    pins = well.heel_rows + np.flatnonzero(np.isfinite(well.known_tvt[well.heel_rows :]))
-    misses = well.known_tvt[pins] - np.interp(well.md[pins], md, target)
-    return target + np.interp(
-        md, np.r_[well.md[well.heel_rows - 1], well.md[pins]], np.r_[0, misses]
-    )
-
-
-def _pin(pull: Floats, md: Floats, column: np.ndarray, tvt: Floats) -> Floats:
-    """Fill in the pull of the pins, and return bounds that bring the window to them in time."""
-    pinned = np.isfinite(tvt)
-    columns, first = np.unique(column[pinned], return_index=True)
-    pull[columns] = 0, _PIN_SPREAD, _PIN_WEIGHT
-    pull[columns, 0] = tvt[pinned][first]
-    lowest, highest = np.full(len(md), -np.inf), np.full(len(md), np.inf)
-    lowest[columns], highest[columns] = pull[columns, 0] - SLACK, pull[columns, 0] + SLACK
-    room = _PIN_APPROACH * md
-    lowest = np.maximum.accumulate((lowest - room)[::-1])[::-1] + room
-    highest = np.minimum.accumulate((highest + room)[::-1])[::-1] - room
-    window = np.clip(np.column_stack([lowest, highest]), -1e9, 1e9)
-    window[columns] = pull[columns, :1] + [-SLACK, SLACK]
-    return window
-
-
-def _block_means(
-    gr: Floats, column: np.ndarray, below: Floats, count: int
-) -> tuple[Floats, Floats, Floats, Floats]:
-    read = np.isfinite(gr)
-    column, below = column[read], below[read]
-    found = np.bincount(column, minlength=count)
-    samples = np.maximum(found, 1)
-    mean, shift, square = (
-        np.bincount(column, values, count) / samples for values in (gr[read], below, below**2)
-    )
-    span = np.sqrt(12 * np.maximum(square - shift**2, 0))
-    return np.where(found > 0, mean, np.nan), samples, shift, span
+def _pin(columns: Columns, starts: Floats, md: Floats, surface: Floats) -> None:
+    """Put each pin on its column, and let the columns before it know that it is coming."""
+    pinned, first = np.unique(np.searchsorted(starts, md) - 1, return_index=True)
+    if not len(pinned):
+        return
+    columns["known"][pinned] = surface[first]
+    columns["to_known"][pinned] = md[first] - columns["md"][pinned]
+    before = np.flatnonzero(columns["md"][: pinned[-1]] > 0)
+    pin = pinned[np.searchsorted(pinned, before, "right")]
+    thrown, reach = columns["throw"].cumsum(), columns["advance"].cumsum()
+    chances = np.nan_to_num(columns["fault_chance"], nan=0.002).cumsum()
+    columns["next_pin"][before] = columns["known"][pin] + thrown[pin] - thrown[before]
+    columns["to_next_pin"][before] = reach[pin] - reach[before] + columns["to_known"][pin]
+    columns["faults_to_pin"][before] = chances[pin] - chances[before]

@@ -1,83 +1,76 @@
-"""Learn a tracker's settings from wells whose TVT is known."""
+"""Learn the tracker's settings from wells whose TVT is known."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from downdip.runtime.parallel import Progress
-from downdip.wells.model.estimate import Posterior
-from downdip.wells.model.well import InterpretedWell
-from downdip.wells.simulation.cases import Case
-from downdip.wells.tracking.grid import run_grid
-from downdip.wells.tracking.settings import GridSettings
+from downdip.wells.model.estimate import Estimate
+from downdip.wells.model.well import Floats, InterpretedWell
+from downdip.wells.scoring.scores import crps
+from downdip.wells.simulation.cases import TrainingWell
+from downdip.wells.tracking.settings import SEARCHES, TrackerSettings
+from downdip.wells.tracking.tracker import Tracker
 
-Settings = TypeVar("Settings", bound=GridSettings)
-_PROBE = 0.12
-_BATCH = 40
-_BAND_LEVELS = (0.1, 0.9)
+_PROBE = 0.3
+_BATCH = 20
 
 
-def posterior_loss(posterior: Posterior, truth: InterpretedWell) -> float:
-    """The RMSE of the mean plus the pinball losses of P10 and P90, in feet."""
-    tvt = np.interp(posterior.md, truth.well.md, truth.tvt)
-    loss = np.sqrt(np.mean((posterior.mean() - tvt) ** 2))
-    for level in _BAND_LEVELS:
-        miss = tvt - posterior.quantile(level)
-        loss += np.mean(miss * (level - (miss < 0)))
-    return float(loss)
+def loss_of(found: Estimate, truth: InterpretedWell) -> float:
+    """The logarithm of one foot plus the CRPS past the tie, so that no one well rules a fit."""
+    return float(np.log1p(crps(truth, found)[truth.well.heel_rows :].mean()))
 
 
-def grid_loss(settings: GridSettings, case: Case) -> float:
-    """How badly the grid tracker does on one well."""
-    tracked = run_grid(case.truth.well, settings, case.guidance)
-    return posterior_loss(tracked.posterior(), case.truth)
+def tracker_loss(settings: TrackerSettings, case: TrainingWell) -> float:
+    """How badly the quick search does on one well."""
+    tracker = Tracker(case.truth.well, settings, case.guidance, search=SEARCHES["grid"])
+    return loss_of(tracker.smooth().band(), case.truth)
 
 
 def tune(
-    start: Settings,
-    cases: Sequence[Case],
+    start: TrackerSettings,
+    cases: Sequence[TrainingWell],
+    names: Sequence[str],
     *,
     runs: int,
-    loss: Callable[[Settings, Case], float] = grid_loss,
-    only: Sequence[str] = (),
-    rate: float = 0.03,
     seed: int = 0,
-    progress: Progress | None = None,
-) -> Settings:
-    """Lower the mean ``loss`` in about ``runs`` runs, by simultaneous perturbation (Spall, 1992).
+) -> TrackerSettings:
+    """Lower the mean loss in about ``runs`` runs, by changing the settings with these names."""
 
-    Each well is run twice, with every setting's logarithm nudged at random and then the other
-    way. The later steps are averaged, which evens out the noise of so crude a gradient.
-    ``only`` names the settings to tune, if not all.
+    def settings(logs: Floats) -> TrackerSettings:
+        return replace(start, **dict(zip(names, np.exp(logs).tolist(), strict=True)))
+
+    logs = np.log([getattr(start, name) for name in names])
+    steps = max(runs // (2 * _BATCH), 1)
+    trail = list(
+        descend(lambda at, case: tracker_loss(settings(at), case), logs, cases, steps, seed)
+    )
+    # Averaging the later steps evens out the noise of so crude a gradient.
+    return settings(np.mean(trail[steps // 2 :], axis=0))
+
+
+def descend(
+    loss: Callable[[Floats, TrainingWell], float], logs: Floats, cases: Sequence[TrainingWell],
+    steps: int, seed: int, rate: float = 0.06,
+) -> Iterator[Floats]:  # fmt: skip
+    """Steps of simultaneous perturbation (Spall, 1992).
+
+    Each well is run twice, with every logarithm nudged at random and then the other way.
     """
     rng = np.random.default_rng(seed)
-    values = {name: getattr(start, name) for name in only} or asdict(start)
-    logs = np.log(list(values.values()))
-
-    def settings(at: np.ndarray) -> Settings:
-        return replace(start, **dict(zip(values, np.exp(at).tolist(), strict=True)))
-
-    steps, trail = max(runs // (2 * _BATCH), 1), []
     for step in range(steps):
         signs = rng.choice([-1.0, 1.0], (_BATCH, len(logs)))
+        chosen = (cases[index] for index in rng.integers(len(cases), size=_BATCH))
         rises = np.array(
             [
-                loss(settings(logs + _PROBE * sign), case)
-                - loss(settings(logs - _PROBE * sign), case)
-                for sign, case in zip(
-                    signs, (cases[i] for i in rng.integers(len(cases), size=_BATCH)), strict=True
-                )
+                loss(logs + _PROBE * sign, case) - loss(logs - _PROBE * sign, case)
+                for sign, case in zip(signs, chosen, strict=True)
             ]
         )
         # A well that flips between two answers must not decide a step alone.
         limit = 4 * np.median(np.abs(rises)) + 1e-9
         rises = limit * np.arcsinh(rises / limit)
-        logs = logs - rate * (1 - step / steps / 1.5) * (rises @ signs) / (
+        logs = logs - rate * (1 - step / steps / 1.5) * rises @ signs / (
             np.linalg.norm(rises) + 1e-9
         )
-        trail.append(logs)
-        if progress:
-            progress(step + 1, steps)
-    return settings(np.mean(trail[len(trail) * 2 // 3 :], axis=0))
+        yield logs

@@ -67,7 +67,7 @@ def watch(
         stop: An event that ends the watch when another thread sets it.
         bit_offset: The distance from the GR sensor to the bit, in the log's unit. None is 50 ft.
         dogleg: The sharpest turn to suggest, in degrees per 100 ft or per 30 m.
-        independent_crew: The crew does not see these reports, so its steering is evidence.
+        independent_crew: Has no effect, since the tracker infers how the crew steers.
 
     Returns:
         The last ``SteerResult``, with its ``number`` in the history, or None if there was none.
@@ -106,7 +106,6 @@ def watch(
         controls,
         bit_offset,
         dogleg,
-        independent_crew,
     )
     out.mkdir(parents=True, exist_ok=True)
     try:

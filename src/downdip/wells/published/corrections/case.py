@@ -82,7 +82,7 @@ def moved(well: Well, estimate: Estimate, by: Floats) -> Estimate:
     posterior = estimate.posterior
     if posterior is not None:
         first_tvt = posterior.first_tvt + np.interp(posterior.md, well.md, by)
-        posterior = replace(posterior, first_tvt=first_tvt)
+        posterior = replace(posterior, first_tvt=first_tvt, paths=None)
     return replace(
         estimate,
         tvt=estimate.tvt + by,

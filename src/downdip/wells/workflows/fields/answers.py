@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 
 from downdip.runtime.errors import InputError
 from downdip.runtime.journal import Entry
+from downdip.wells.interpretation import Interpretation, TieSummary
 from downdip.wells.io.field import WellBytes, read_field_well
+from downdip.wells.io.header import Header
 from downdip.wells.io.units import from_feet
 from downdip.wells.model.estimate import Estimate, Transfer, TransferredEstimate
 from downdip.wells.model.well import Well
+from downdip.wells.report.cautions import find_cautions
+from downdip.wells.report.lateral import Lateral
 from downdip.wells.scoring.risk import risk_score
 from downdip.wells.workflows.fields.tasks import Failure, file_hashes, guarded
 
@@ -57,7 +61,7 @@ def _answer(estimate: Callable[[Well], Estimate], intervals: bool, task: WellByt
     if asked.any():
         found = estimate(well)
         columns, risk = [found.tvt, found.p10, found.p90], risk_score(well, found)
-        notes += [f"{well.name}: {note}" for note in found.notes]
+        notes += [f"{well.name}: {note}" for note in warnings_of(well, found, parsed.unit)]
         if isinstance(found, TransferredEstimate):
             transferred = asdict(_transferred(well.name, found.transfer, parsed.rows))
     else:
@@ -68,6 +72,17 @@ def _answer(estimate: Callable[[Well], Estimate], intervals: bool, task: WellByt
     arrays = {"values": values[parsed.rows], "asked": asked[parsed.rows]}
     facts = {"well": task.name, "notes": notes, "risk": round(risk, 2), "transferred": transferred}
     return Entry(facts, arrays)
+
+
+def warnings_of(well: Well, found: Estimate, unit: str) -> list[str]:
+    """Those that ``steer`` would give."""
+    last = well.heel_rows - 1
+    tie = TieSummary(well.md[last], well.known_tvt[last], 0.0, np.nan, automatic=False)
+    lateral = Lateral(Interpretation(well, found, Header(unit, unit), tie, method=""))
+    return [
+        each.message if each.code == "method" else f"{each.title}. {each.message}"
+        for each in find_cautions(lateral)
+    ]
 
 
 def _transferred(well: str, transfer: Transfer, rows: NDArray[np.intp]) -> Transferred:

@@ -9,7 +9,7 @@ from downdip.wells.model.well import Well
 from downdip.wells.offsets.identity.copies import CopyFinder, copy_links
 from downdip.wells.offsets.identity.families import LogPrint, linked_groups
 from downdip.wells.offsets.identity.prints import BorePrint
-from downdip.wells.tracking.grid import track_grid
+from downdip.wells.recipes import estimate
 from downdip.wells.workflows.fields.fingerprints import path_digest, well_fingerprint
 from downdip.wells.workflows.fields.labelled import Labelled
 
@@ -85,5 +85,5 @@ def _instability(well: Well) -> float:
 
 
 def _ambiguity(well: Well) -> float:
-    """The probability of the second likeliest path, by the grid tracker as it ships."""
-    return sum(path.probability for path in track_grid(well).alternatives[1:2])
+    """The probability of the second likeliest path, by the quick search as it ships."""
+    return sum(path.probability for path in estimate(well, "grid").alternatives[1:2])

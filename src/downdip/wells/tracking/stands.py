@@ -48,7 +48,7 @@ class Stand:
         if (back := np.flatnonzero(np.diff(md, prepend=well.md[-1]) <= 0)).size:
             raise InputError(
                 f"MD {md[back[0]]:g} ft is not below the row before it. Give only new hole, in "
-                "order. To revise earlier rows, start again from the heel."
+                "order, or call revise()."
             )
         for name in ("gr", "known_tvt"):
             arrays[name][np.isinf(arrays[name])] = np.nan

@@ -1,1 +1,0 @@
-"""The network that refines the trackers in the default method."""

@@ -1,1 +1,0 @@
-"""Track a well stand by stand."""
