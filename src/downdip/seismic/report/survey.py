@@ -65,7 +65,12 @@ def _draw_shots(panels: list[ShotPanel]) -> Figure:
             extent = (-0.5, traces - 0.5, panel.end, panel.begin)
             axes.imshow(values, extent=extent, aspect="auto", interpolation="lanczos", **style)
             axes.plot(
-                panel.held_out, np.full(len(panel.held_out), panel.begin), "v", c="darkorange", ms=5
+                panel.held_out,
+                np.full(len(panel.held_out), panel.begin),
+                "v",
+                c="darkorange",
+                ms=5,
+                clip_on=False,
             )
             axes.set_title(title, fontsize=10)
             axes.set_xlabel("Trace")

@@ -53,7 +53,7 @@ class Acquisition:
     """(x, depth) pairs that hear every shot, or one such list for each shot."""
     boundary: Boundary = "wide"
     """``wide`` is OpenFWI's damping border, and ``thin`` is quicker and echoes more. ``pml``, a
-    perfectly matched layer, is the quickest and echoes least."""
+    perfectly matched layer, is as quick and echoes least."""
     boundary_speed: float = 4500.0
     """The border is made to absorb waves up to this velocity, in m/s."""
     ignored_samples: int = 0
