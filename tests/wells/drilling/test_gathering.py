@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from downdip.runtime.errors import InputError
-from downdip.wells.feeds.gathering import Setting, gather
+from downdip.wells.feeds.gathering import gather
 from downdip.wells.feeds.inbox import Inbox
-from downdip.wells.feeds.pieces import Reading, without_cut_line
+from downdip.wells.feeds.pieces import without_cut_line
+from downdip.wells.io.options import ReadOptions
 
 MD = np.arange(5000.0, 7001)
 GR = (80 + 30 * np.sin(MD / 9)).round(1)
@@ -42,7 +43,7 @@ def marker(name, md, well):
 
 class Folder:
     def __init__(self, path):
-        self.path, self.inbox, self.clock = path, Inbox(path, Reading()), count(10**9)
+        self.path, self.inbox, self.clock = path, Inbox(path, ReadOptions()), count(10**9)
 
     def send(self, name, text):
         (self.path / name).write_text(text)
@@ -50,7 +51,7 @@ class Folder:
 
     def gather(self):
         pieces, unread = self.inbox.read(self.inbox.scan())
-        return gather(pieces, Setting(), "folder", unread)
+        return gather(pieces, ReadOptions(), "folder", unread)
 
 
 @pytest.fixture

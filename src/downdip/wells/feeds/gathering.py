@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from downdip.runtime.errors import InputError
-from downdip.runtime.files import PathLike
 from downdip.wells.feeds.merging import Merged, merge
 from downdip.wells.feeds.pieces import Kind, Piece
 from downdip.wells.feeds.sidetracks import live_hole, parent_well
@@ -19,6 +18,7 @@ from downdip.wells.io.delivery import (
 from downdip.wells.io.formats import File
 from downdip.wells.io.log import Log
 from downdip.wells.io.names import plain
+from downdip.wells.io.options import ReadOptions
 from downdip.wells.io.survey import Survey
 from downdip.wells.io.units import from_feet
 from downdip.wells.io.well_names import same_well
@@ -27,20 +27,6 @@ from downdip.wells.tie.own_log import deliver_alone
 _MOST_NOTES = 12
 _SUSPECTS = 10
 _PLAN_REACH = 1000.0
-
-
-@dataclass(frozen=True)
-class Setting:
-    """The options of ``read_delivery`` that describe the typewell and place the well."""
-
-    typewell: PathLike | None = None
-    typewell_survey: PathLike | None = None
-    tops: PathLike | None = None
-    typewell_gr_curve: str | None = None
-    typewell_units: str | None = None
-    datum: float | None = None
-    wellhead: tuple[float, float] | None = None
-    tops_well: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,19 +39,23 @@ class Gathered:
     gaps: tuple[str, ...]
 
 
-def gather(pieces: Sequence[Piece], setting: Setting, name: str, unread: Sequence[str]) -> Gathered:
+def gather(
+    pieces: Sequence[Piece], options: ReadOptions, name: str, unread: Sequence[str]
+) -> Gathered:
     """Merge the pieces, given oldest first. ``name`` serves if no file names the well.
 
     ``unread`` says why other files gave no piece, which may be the cause of a refusal here.
     """
     left_out = list(unread)
     try:
-        return _gather(pieces, setting, name, left_out)
+        return _gather(pieces, options, name, left_out)
     except InputError as error:
         raise InputError("\n".join([str(error), *_latest(left_out)])) from None
 
 
-def _gather(pieces: Sequence[Piece], setting: Setting, name: str, left_out: list[str]) -> Gathered:
+def _gather(
+    pieces: Sequence[Piece], options: ReadOptions, name: str, left_out: list[str]
+) -> Gathered:
     logs, surveys = _of(pieces, "log"), _of(pieces, "survey")
     # The angles in a log are coarser than the survey's, and serve only for want of one.
     surveys = [s for s in surveys if all(s.source is not log.source for log in logs)] or surveys
@@ -100,11 +90,11 @@ def _gather(pieces: Sequence[Piece], setting: Setting, name: str, left_out: list
     picked = [p for p in _of(pieces, "tops") if p.well and well]
     picked = [p for p in picked if same_well(parent_well(p.well), parent_well(well))]
     own = [p for p in picked if same_well(p.well, well)]
-    reference = _reference([p for p in pieces if p not in picked], setting, log, path)
+    reference = _reference([p for p in pieces if p not in picked], options, log, path)
     if reference is None:
-        delivery = deliver_alone(log, path, datum=setting.datum, wellhead=setting.wellhead)
+        delivery = deliver_alone(log, path, datum=options.datum, wellhead=options.wellhead)
     else:
-        delivery = assemble(log, path, reference, datum=setting.datum, wellhead=setting.wellhead)
+        delivery = assemble(log, path, reference, datum=options.datum, wellhead=options.wellhead)
     delivery, ties = _markers(own, delivery)
     return Gathered(delivery, ties, tuple(left_out), (*gr.gaps, *stations.gaps))
 
@@ -170,28 +160,28 @@ def _read(gr: Merged, surveys: list[Piece], left_out: list[str]) -> tuple[Log, S
 
 
 def _reference(
-    pieces: Sequence[Piece], setting: Setting, log: Log, path: Survey
+    pieces: Sequence[Piece], options: ReadOptions, log: Log, path: Survey
 ) -> Reference | None:
     """The typewell. What was named wins over what is in the folder, and newer over older."""
 
     def files(given: File | None, kind: Kind) -> list[File | None]:
         return [given] if given else [piece.source for piece in _of(pieces, kind)] or [None]
 
-    typewell = files(setting.typewell, "typewell")[-1]
+    typewell = files(options.typewell, "typewell")[-1]
     if typewell is None:
         return None
     references = [
         read_reference(
             typewell,
-            survey=files(setting.typewell_survey, "typewell survey")[-1],
+            survey=files(options.typewell_survey, "typewell survey")[-1],
             tops=tops,
-            tops_well=setting.tops_well,
-            gr_curve=setting.typewell_gr_curve,
-            units=setting.typewell_units,
+            tops_well=options.tops_well,
+            gr_curve=options.typewell_gr_curve,
+            units=options.typewell_units,
             assumed_unit=log.unit,
             lateral_tvd=float(path.position[:, 2].max()),
         )
-        for tops in files(setting.tops, "tops")
+        for tops in files(options.tops, "tops")
     ]
     tops = {name: tvt for each in references for name, tvt in each.typewell.tops.items()}
     in_order = dict(sorted(tops.items(), key=lambda top: top[1]))

@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from downdip.runtime.errors import InputError
-from downdip.wells.feeds.pieces import Piece, Reading, read_pieces
+from downdip.wells.feeds.pieces import Piece, read_pieces
 from downdip.wells.io import limits
+from downdip.wells.io.options import ReadOptions
 from downdip.wells.io.source import UnopenedError, load
 from downdip.wells.report.outputs import OUTPUT_NAMES
 
@@ -37,8 +38,8 @@ def stat_files(paths: Iterable[Path]) -> Listing:
 class Inbox:
     """The files under ``folder``, apart from those in the ``barred`` folders."""
 
-    def __init__(self, folder: Path, reading: Reading, barred: Iterable[Path] = ()) -> None:
-        self.folder, self._reading = folder.resolve(), reading
+    def __init__(self, folder: Path, options: ReadOptions, barred: Iterable[Path] = ()) -> None:
+        self.folder, self._options = folder.resolve(), options
         self._barred = {path.resolve() for path in barred}
         self._read: dict[Path, tuple[tuple[int, int, int], list[Piece], str]] = {}
         self._unopened: set[Path] = set()
@@ -80,7 +81,7 @@ class Inbox:
             return stat, earlier, problem
         try:
             name = path.relative_to(self.folder).as_posix()
-            pieces = read_pieces(path, name, stat[0], self._reading)
+            pieces = read_pieces(path, name, stat[0], self._options)
         except UnopenedError as error:
             self._unopened.add(path)
             problem = f"A file was left out until it can be opened. {error}"

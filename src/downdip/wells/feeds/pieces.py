@@ -15,6 +15,7 @@ from downdip.wells.io.formats import fittest, read_tables
 from downdip.wells.io.gamma import is_log
 from downdip.wells.io.log import log_fitness, measured_depth, parse_log
 from downdip.wells.io.numbers import parse_numbers
+from downdip.wells.io.options import ReadOptions
 from downdip.wells.io.source import Source, load
 from downdip.wells.io.stations import read_stations, survey_depth
 from downdip.wells.io.survey import survey_fitness
@@ -30,15 +31,6 @@ LENGTHS = ("md", "tvd", "x", "y")
 _TYPEWELL = re.compile(r"type[ _-]?(well|log)|pilot", re.IGNORECASE)
 _FIELD = re.compile(rb"[^\s,;|]+")
 _LINES_COMPARED = 10
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The options of ``read_delivery`` that bear on a lateral's own files."""
-
-    gr_curve: str | None = None
-    units: str | None = None
-    survey_units: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,18 +54,18 @@ class Piece:
     unfinished: bool = False
 
 
-def read_pieces(path: Path, name: str, time: int, reading: Reading) -> list[Piece]:
+def read_pieces(path: Path, name: str, time: int, options: ReadOptions) -> list[Piece]:
     """Read a file that may still be growing. ``name`` is its path within the watched folder."""
     whole = load(path).data
     source = Source(name, without_cut_line(whole))
     tables = [table for table in read_tables(source) if table.lines]
-    logs = fittest(tables, partial(log_fitness, gr_curve=reading.gr_curve))
+    logs = fittest(tables, partial(log_fitness, gr_curve=options.gr_curve))
     surveys = fittest([table for table in tables if not is_tops(table)], survey_fitness)
-    tops = [table for table in tables if is_tops(table) and not is_log(table, reading.gr_curve)]
+    tops = [table for table in tables if is_tops(table) and not is_log(table, options.gr_curve)]
     if not (logs or surveys or tops):
         raise InputError(f"{name} holds no GR log, survey or tops. `downdip inspect` shows why.")
     pieces = [
-        _understand(table, Piece(kind, source, time, facts.stated_well(table)), reading)
+        _understand(table, Piece(kind, source, time, facts.stated_well(table)), options)
         for kind, found in zip(_KINDS, (logs, surveys, tops), strict=True)
         for table in found
         if table.standing != Standing.PLAN
@@ -102,21 +94,21 @@ def without_cut_line(data: bytes) -> bytes:
     return data[: -len(last)] if cut else data
 
 
-def _understand(table: Table, piece: Piece, reading: Reading) -> Piece:
+def _understand(table: Table, piece: Piece, options: ReadOptions) -> Piece:
     if piece.kind == "tops":
         # The tops of many wells are read once the typewell is known.
-        tops = parse_tops(table, Units(reading.units)) if len(facts.by_well(table)) < 2 else {}
+        tops = parse_tops(table, Units(options.units)) if len(facts.by_well(table)) < 2 else {}
         return replace(piece, tops=tops if table.having("md") else {})
     named = _TYPEWELL.search(piece.source.name)
     if piece.kind == "survey":
-        return replace(piece, kind="typewell survey") if named else _survey(table, piece, reading)
+        return replace(piece, kind="typewell survey") if named else _survey(table, piece, options)
     vertical = not table.having("md") and table.find("tvt", "tvd", "tvdss")
-    return replace(piece, kind="typewell") if named or vertical else _log(table, piece, reading)
+    return replace(piece, kind="typewell") if named or vertical else _log(table, piece, options)
 
 
-def _log(table: Table, piece: Piece, reading: Reading) -> Piece:
-    units = Units(reading.units, option="units")
-    log = parse_log(table, units, gr_curve=reading.gr_curve)
+def _log(table: Table, piece: Piece, options: ReadOptions) -> Piece:
+    units = Units(options.units, option="units")
+    log = parse_log(table, units, gr_curve=options.gr_curve)
     unit = stated_unit(table, measured_depth(table), units)
     stop = parse_numbers([table.facts["stop"].value if "stop" in table.facts else ""], ".")[0]
     # Rows that wait for the sensor to reach them must not blank what another file has there.
@@ -132,9 +124,9 @@ def _log(table: Table, piece: Piece, reading: Reading) -> Piece:
     )
 
 
-def _survey(table: Table, piece: Piece, reading: Reading) -> Piece:
+def _survey(table: Table, piece: Piece, options: ReadOptions) -> Piece:
     """Only the merged survey can be given a path: a delivery may be a single station."""
-    units, depth = Units(reading.survey_units, option="survey_units"), survey_depth(table)
+    units, depth = Units(options.survey_units, option="survey_units"), survey_depth(table)
     table.require("md")
     read = read_stations(table, units)
     values = read.values

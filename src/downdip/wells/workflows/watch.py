@@ -12,10 +12,9 @@ from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, refuse_overwriting
 from downdip.wells.controls.depths import Pair
 from downdip.wells.controls.kinds import Controls
-from downdip.wells.feeds.gathering import Setting
 from downdip.wells.feeds.history import HISTORY
 from downdip.wells.feeds.inbox import Inbox
-from downdip.wells.feeds.pieces import Reading
+from downdip.wells.io.options import ReadOptions
 from downdip.wells.offsets.index import Offsets, read_offsets
 from downdip.wells.report.outputs import OUTPUT_NAMES
 from downdip.wells.report.status import STATUS, new_stamp, write_status
@@ -86,19 +85,23 @@ def watch(
     model = model if isinstance(model, Model | None) else load_model(model)
     if model is not None and model.recipe not in ("auto", "grid"):
         raise InputError(f"watch needs a model fitted for auto or grid, not for {model.recipe}.")
+    options = ReadOptions(
+        typewell=typewell,
+        typewell_survey=typewell_survey,
+        tops=tops,
+        tops_well=tops_well,
+        gr_curve=gr_curve,
+        typewell_gr_curve=typewell_gr_curve,
+        units=units,
+        survey_units=survey_units,
+        typewell_units=typewell_units,
+        datum=datum,
+        wellhead=wellhead,
+    )
     watcher = Watcher(
-        Inbox(folder, Reading(gr_curve, units, survey_units), barred),
+        Inbox(folder, options, barred),
         out,
-        Setting(
-            typewell,
-            typewell_survey,
-            tops,
-            typewell_gr_curve,
-            typewell_units,
-            datum,
-            wellhead,
-            tops_well,
-        ),
+        options,
         list(ties),
         target,
         model,

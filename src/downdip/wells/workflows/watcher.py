@@ -1,5 +1,6 @@
 """One refresh of a watched well: gather its files, interpret them, look ahead, and write."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,9 +10,10 @@ from downdip.runtime.files import PathLike, refuse_overwriting
 from downdip.wells.controls.depths import Pair
 from downdip.wells.controls.kinds import Controls
 from downdip.wells.controls.reading import read_controls
-from downdip.wells.feeds.gathering import Setting, gather
+from downdip.wells.feeds.gathering import gather
 from downdip.wells.feeds.history import keep
 from downdip.wells.feeds.inbox import CONTROLS, Inbox, Listing, stat_files
+from downdip.wells.io.options import ReadOptions
 from downdip.wells.io.units import to_feet
 from downdip.wells.offsets.index import Offsets
 from downdip.wells.outlook import Rig, dogleg_length
@@ -36,7 +38,7 @@ class Watcher:
 
     inbox: Inbox
     out: Path
-    setting: Setting
+    setting: ReadOptions
     ties: Sequence[Pair]
     target: Pair | None
     model: Model | None
@@ -83,7 +85,7 @@ class Watcher:
         setting = self.setting
         files = (setting.typewell, setting.typewell_survey, setting.tops, self.controls)
         named = (*files, *self._named_by_controls)
-        return [Path(file).resolve() for file in named if not isinstance(file, Controls | None)]
+        return [Path(file).resolve() for file in named if isinstance(file, str | os.PathLike)]
 
 
 def rig_in_feet(bit_offset: float | None, dogleg: float, unit: str) -> Rig:
