@@ -13,7 +13,7 @@ import lasio
 import numpy as np
 
 from downdip import read_log
-from downdip.wells.io.exports import Column
+from downdip.wells.io.exports import ExportColumn
 from downdip.wells.io.las_writer import write_las
 
 SHAPES = [(2_000, 2), (25_000, 12), (10_000, 60), (200_000, 4)]
@@ -23,9 +23,9 @@ REPEATS = 5
 def simulated(folder):
     rng = np.random.default_rng(0)
     for rows, curves in SHAPES:
-        columns = [Column("DEPT", "ft", "Depth", 5000 + 0.25 * np.arange(rows))]
+        columns = [ExportColumn("DEPT", "ft", "Depth", 5000 + 0.25 * np.arange(rows))]
         names = ["GR", *(f"CH{number}" for number in range(curves - 2))]
-        columns += [Column(name, "", "", rng.uniform(20, 200, rows)) for name in names]
+        columns += [ExportColumn(name, "", "", rng.uniform(20, 200, rows)) for name in names]
         write_las(columns, path := folder / f"{rows} rows, {curves} curves.las", well_name="A")
         yield path
 

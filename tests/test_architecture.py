@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -21,3 +22,9 @@ def test_the_manual_imports_only_public_names():
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.py")]:
         modules = re.findall(r"^(?:from|import) (downdip\S*)", path.read_text("utf-8"), re.M)
         assert set(modules) <= {"downdip", "downdip.seismic"}, path.name
+
+
+def test_no_two_classes_share_a_name():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    names = Counter(re.findall(r"^class (\w+)", source, re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []

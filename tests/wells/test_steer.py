@@ -243,7 +243,7 @@ def test_the_datum_puts_a_well_level_with_its_offsets(delivery, truth):
 def test_a_well_with_no_map_position_is_steered_alone_and_says_so(delivery):
     offsets = Offsets(simulate_wells(2, seed=3, preset="limestone"))
     steered = interpret(delivery, method="grid", offsets=offsets)
-    assert not steered.neighbours and "--wellhead" in steered.estimate.notes[0]
+    assert not steered.neighbours and "`wellhead`" in steered.estimate.notes[0]
 
 
 def test_a_model_is_used_and_one_for_another_method_refused(files, delivery, tmp_path):

@@ -150,12 +150,12 @@ def _usable(
     if not (on_map or has_map_coordinates(delivery.well)):
         return None, [
             "The offset wells were not used, because the survey gives no map position. "
-            "Give --wellhead X Y in the offsets' coordinates."
+            "Give `wellhead` X Y in the offsets' coordinates."
         ]
     if delivery.header.datum is None:
         return offsets, [
             "The datum is not known, so the offsets' Z was compared with minus TVD. If their Z is "
-            "an elevation, give --datum: they then count for more."
+            "an elevation, give `datum`: they then count for more."
         ]
     return offsets, []
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from downdip import InputError
-from downdip.wells.io.exports import Column
+from downdip.wells.io.exports import ExportColumn
 from downdip.wells.io.las_writer import write_las
 from downdip.wells.simulation.library_files import read_library
 
@@ -16,7 +16,7 @@ def test_no_folders_make_an_empty_library():
 def test_a_fine_metric_log_is_averaged_onto_half_feet(save, tmp_path):
     feet = np.arange(4001) / 10
     gr = 50 + feet / 10 + np.resize([8, -2, -2, -2, -2], len(feet))
-    columns = [Column("md", "m", "", feet * 0.3048, 6), Column("gr", "", "", gr)]
+    columns = [ExportColumn("md", "m", "", feet * 0.3048, 6), ExportColumn("gr", "", "", gr)]
     write_las(columns, tmp_path / "a.las", well_name="A")
     save("Terms of use", "README.md")
     (log,) = read_library(tmp_path, None).logs

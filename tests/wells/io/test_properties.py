@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from downdip import InputError, Typewell, Well
-from downdip.wells.io.exports import Column, write_csv
+from downdip.wells.io.exports import ExportColumn, write_csv
 from downdip.wells.io.field import read_interpreted, write_well
 from downdip.wells.io.las_writer import write_las
 from downdip.wells.io.log import read_log
@@ -63,7 +63,7 @@ def test_a_log_reads_the_same_in_any_dialect(log, marks, encoding, end, directio
 @example((np.array([1.0, 2]), np.array([1.0, 2])), "m", "Øst Łęg")
 def test_exports_come_back_with_their_unit_gaps_and_name(folder, log, unit, name):
     md, gr = log
-    columns = [Column("md", unit, "Depth", md), Column("gr", "gAPI", "Gamma ray", gr)]
+    columns = [ExportColumn("md", unit, "Depth", md), ExportColumn("gr", "gAPI", "Gamma ray", gr)]
     write_las(columns, folder / "out.las", well_name=name, remarks=[name])
     write_csv(columns, folder / "out.csv")
     from_las = read_log(folder / "out.las")

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from downdip.runtime.errors import InputError
-from downdip.wells.io.exports import Column
+from downdip.wells.io.exports import ExportColumn
 from downdip.wells.io.header import Header
 from downdip.wells.io.las_writer import write_las
 from downdip.wells.model.estimate import Estimate
@@ -59,8 +59,8 @@ def test_the_las_file_reads_back_as_the_table(written):
 
 
 def test_uneven_depths_have_a_las_step_of_zero(tmp_path):
-    depth = Column("md", "ft", "", np.array([1.0, 2.0, 4.0]))
-    count = Column("count", "", "", np.array([1.0, np.nan, 3.0]), decimals=0)
+    depth = ExportColumn("md", "ft", "", np.array([1.0, 2.0, 4.0]))
+    count = ExportColumn("count", "", "", np.array([1.0, np.nan, 3.0]), decimals=0)
     write_las([depth, count], tmp_path / "log.las", well_name="A")
     las = lasio.read(tmp_path / "log.las")
     assert las.well.STEP.value == 0

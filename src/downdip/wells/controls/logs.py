@@ -13,7 +13,7 @@ from downdip.runtime.files import PathLike
 from downdip.wells.controls.depths import length, same_name, typewell_depth
 from downdip.wells.controls.kinds import Depth, OtherTypewell
 from downdip.wells.interpretation import WellPlan
-from downdip.wells.io.delivery import Delivery, Reference, read_reference
+from downdip.wells.io.delivery import Delivery, TypewellReading, read_reference
 from downdip.wells.io.depths import Units
 from downdip.wells.io.limits import refuse_past
 from downdip.wells.io.survey import parse_survey, survey_table
@@ -43,7 +43,7 @@ def with_tops(delivery: Delivery, given: Mapping[str, Depth], where: str) -> Del
     return replace(delivery, well=replace(delivery.well, typewell=replace(typewell, tops=tops)))
 
 
-def read_other_typewell(item: OtherTypewell, delivery: Delivery, where: str) -> Reference:
+def read_other_typewell(item: OtherTypewell, delivery: Delivery, where: str) -> TypewellReading:
     """A typewell, moved onto the main one's depths and GR scale."""
     header, main = delivery.header, delivery.well.typewell
     if header.own_reference:

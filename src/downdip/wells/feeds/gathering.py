@@ -10,7 +10,7 @@ from downdip.wells.feeds.sidetracks import live_hole, parent_well
 from downdip.wells.io.delivery import (
     LONGEST_EXTENSION_FEET,
     Delivery,
-    Reference,
+    TypewellReading,
     assemble,
     read_lateral,
     read_reference,
@@ -161,7 +161,7 @@ def _read(gr: Merged, surveys: list[Piece], left_out: list[str]) -> tuple[Log, S
 
 def _reference(
     pieces: Sequence[Piece], options: ReadOptions, log: Log, path: Survey
-) -> Reference | None:
+) -> TypewellReading | None:
     """The typewell. What was named wins over what is in the folder, and newer over older."""
 
     def files(given: File | None, kind: Kind) -> list[File | None]:

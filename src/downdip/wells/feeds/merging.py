@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from downdip.wells.feeds.pieces import LENGTHS, Piece
-from downdip.wells.io.exports import Column, format_csv
+from downdip.wells.io.exports import ExportColumn, format_csv
 from downdip.wells.io.source import Source
 from downdip.wells.io.units import from_feet
 from downdip.wells.model.well import Floats
@@ -56,7 +56,7 @@ def merge(pieces: Sequence[Piece]) -> Merged:
     if kind == "log":
         rows = _filled(rows, holes, max(usual, covered / 30))
     columns = [
-        Column(f"{role} ({unit})" if unit and role in LENGTHS else role, "", "", values, 4)
+        ExportColumn(f"{role} ({unit})" if unit and role in LENGTHS else role, "", "", values, 4)
         for role, values in zip(roles, rows.T, strict=True)
     ]
     source = Source(f"The merged {kind}", "".join(format_csv(columns)).encode())

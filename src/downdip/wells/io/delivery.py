@@ -32,7 +32,7 @@ class Delivery:
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
+class TypewellReading:
     """A typewell in feet with its tops, the unit of its file, and every repair."""
 
     typewell: Typewell
@@ -121,7 +121,7 @@ def read_reference(
     units: str | None = None,
     assumed_unit: str = "ft",
     lateral_tvd: float | None = None,
-) -> Reference:
+) -> TypewellReading:
     """Read a typewell with its own survey and tops.
 
     If neither it nor ``units`` states a unit, it is read in ``assumed_unit``, which is checked
@@ -147,16 +147,16 @@ def read_reference(
         question_unit(table, hint, log, lateral_tvd)
     notes = (*table.notes, *(path.notes if path else ()))
     if tops is None:
-        return Reference(log.typewell, log.unit, notes)
+        return TypewellReading(log.typewell, log.unit, notes)
     names = [tops_well] if tops_well else [log.typewell.name, facts.stated(table, "identifier")]
     picks = tops_table(tops, names, option="tops_well")
-    return Reference(with_tops(log, picks), log.unit, (*notes, *picks.notes))
+    return TypewellReading(with_tops(log, picks), log.unit, (*notes, *picks.notes))
 
 
 def assemble(
     log: Log,
     survey: Survey,
-    reference: Reference,
+    reference: TypewellReading,
     *,
     datum: float | None = None,
     wellhead: tuple[float, float] | None = None,

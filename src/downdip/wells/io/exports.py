@@ -13,7 +13,7 @@ _ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ExportColumn:
     """Values in ``unit``, NaN where missing."""
 
     name: str
@@ -23,20 +23,22 @@ class Column:
     decimals: int = 3
 
 
-def write_csv(columns: Sequence[Column], path: Path) -> None:
+def write_csv(columns: Sequence[ExportColumn], path: Path) -> None:
     """Write the columns as a CSV file."""
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.writelines(format_csv(columns))
 
 
-def format_csv(columns: Sequence[Column]) -> Iterator[str]:
+def format_csv(columns: Sequence[ExportColumn]) -> Iterator[str]:
     """Yield one row of names, then the values, with missing ones left empty."""
     yield ",".join(column.name for column in columns) + "\n"
     for text in format_rows(columns, separator=","):
         yield text.replace("nan", "")
 
 
-def format_rows(columns: Sequence[Column], *, separator: str, width: int = 1) -> Iterator[str]:
+def format_rows(
+    columns: Sequence[ExportColumn], *, separator: str, width: int = 1
+) -> Iterator[str]:
     """Yield the table as text, many lines at a time, which is far quicker than cell by cell."""
     line = separator.join(f"%{width}.{column.decimals}f" for column in columns) + "\n"
     for first in range(0, len(columns[0].values), _ROWS_AT_ONCE):

@@ -8,7 +8,7 @@ import numpy as np
 from downdip.runtime.errors import InputError
 from downdip.runtime.files import PathLike, write_text
 from downdip.wells.io import limits
-from downdip.wells.io.exports import Column, format_csv
+from downdip.wells.io.exports import ExportColumn, format_csv
 from downdip.wells.io.field_tables import FieldWell, parse_interpreted, parse_well
 from downdip.wells.io.log import log_table
 from downdip.wells.io.names import csv_cell
@@ -90,7 +90,7 @@ def format_well(interpreted: InterpretedWell) -> dict[str, str]:
         raise InputError(f"The well name {well.name!r} cannot be part of a file name. Rename it.")
     arrays = {"MD": well.md, "X": well.x, "Y": well.y, "Z": well.z, **interpreted.top_elevations}
     arrays |= {"TVT": interpreted.tvt, "GR": well.gr, "TVT_input": well.known_tvt}
-    columns = [Column(csv_cell(name), "", "", values) for name, values in arrays.items()]
+    columns = [ExportColumn(csv_cell(name), "", "", values) for name, values in arrays.items()]
     names = sorted(log.tops, key=log.tops.__getitem__)
     zones = ["", *map(csv_cell, names)]
     passed = np.searchsorted([log.tops[name] for name in names], log.tvt, "right")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from downdip.runtime.files import atomic_path
-from downdip.wells.io.exports import Column, format_rows
+from downdip.wells.io.exports import ExportColumn, format_rows
 
 NULL = -999.25
 _REQUIRED_BLANKS = {
@@ -38,7 +38,7 @@ class LasItem:
 
 
 def write_las(
-    columns: Sequence[Column],
+    columns: Sequence[ExportColumn],
     path: Path,
     *,
     well_name: str,
@@ -77,7 +77,7 @@ def write_las(
         file.writelines(format_rows(curves, separator=" ", width=10))
 
 
-def _depth_range(depth: Column) -> list[LasItem]:
+def _depth_range(depth: ExportColumn) -> list[LasItem]:
     steps = np.diff(depth.values)
     # The standard asks for a step of zero when depths are uneven.
     step = steps.mean() if len(steps) and np.ptp(steps) < 1e-6 else 0.0

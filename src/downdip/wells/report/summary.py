@@ -81,7 +81,7 @@ class RivalPosition:
 
 
 @dataclass(frozen=True)
-class Tie:
+class TieFigures:
     """Where the tracker took over. ``correlation`` is None if there was nothing to compare."""
 
     md: float
@@ -128,7 +128,7 @@ class Summary:
     mean_dip: float | None
     target: Zone | None
     look_ahead: LookAhead | None
-    tie: Tie
+    tie: TieFigures
     faults: tuple[Fault, ...]
     gain_steps: tuple[GainStep, ...]
     alternatives: tuple[Scenario, ...]
@@ -192,7 +192,7 @@ def summarize(lateral: Lateral) -> Summary:
         mean_dip=_rounded(mean_dip(lateral.segments)),
         target=_zone(lateral),
         look_ahead=summarize_ahead(lateral),
-        tie=Tie(
+        tie=TieFigures(
             md=_length(lateral, tie.md),
             tvt=_tvt(lateral, tie.tvt),
             sd=_tvt(lateral, tie.sd),

@@ -5,25 +5,27 @@ from functools import partial
 
 import numpy as np
 
-from downdip.wells.io.exports import Column
+from downdip.wells.io.exports import ExportColumn
 from downdip.wells.io.units import from_feet
 from downdip.wells.model.segments import apparent_dip
 from downdip.wells.model.well import Floats
 from downdip.wells.report.lateral import Lateral
 
 
-def interpretation_columns(lateral: Lateral) -> Iterator[Column]:
+def interpretation_columns(lateral: Lateral) -> Iterator[ExportColumn]:
     """One row a sample. A column is left out when the interpretation cannot fill it."""
     well, estimate, header = lateral.well, lateral.estimate, lateral.header
     length, tvt = partial(_lengths, header.unit), partial(_lengths, header.typewell_unit)
     yield length("md", "Measured depth", well.md, decimals=4)
     yield length("tvd", "True vertical depth, positive down", lateral.tvd)
-    yield Column("gr", "gAPI", "Measured gamma ray", lateral.measured_gr)
+    yield ExportColumn("gr", "gAPI", "Measured gamma ray", lateral.measured_gr)
     yield tvt("tvt", "Typewell depth, mean", estimate.tvt)
     yield tvt("tvt_p10", "Typewell depth, shallow side of the band", estimate.p10)
     yield tvt("tvt_p90", "Typewell depth, deep side of the band", estimate.p90)
     yield tvt("tvt_p50", "Typewell depth, median", estimate.p50)
-    yield Column("dip", "deg", "Apparent dip of the segment, 90 is flat", _row_dips(lateral), 2)
+    yield ExportColumn(
+        "dip", "deg", "Apparent dip of the segment, 90 is flat", _row_dips(lateral), 2
+    )
     yield length("east", "Map position", well.x)
     yield length("north", "Map position", well.y)
     # Vertical section runs from the map's origin, which is no use if that is a distant grid's.
@@ -34,13 +36,15 @@ def interpretation_columns(lateral: Lateral) -> Iterator[Column]:
     if header.datum is not None:
         yield length("tvdss", "Elevation, negative below sea level", header.datum - lateral.tvd)
     if lateral.interpretation.measured_gr is not None:
-        yield Column("gr_used", "gAPI", "Gamma ray after the controls", well.gr)
+        yield ExportColumn("gr_used", "gAPI", "Gamma ray after the controls", well.gr)
     if estimate.predicted_gr is not None:
-        yield Column("gr_predicted", "gAPI", "Gamma ray that TVT predicts", estimate.predicted_gr)
+        yield ExportColumn(
+            "gr_predicted", "gAPI", "Gamma ray that TVT predicts", estimate.predicted_gr
+        )
     if target := lateral.target:
         top = target.top - lateral.surface
         yield length("below_top", "Depth below the target's top", estimate.tvt - target.top)
-        yield Column("chance_in_target", "", "Probability, 0 to 1", lateral.chance_in_target)
+        yield ExportColumn("chance_in_target", "", "Probability, 0 to 1", lateral.chance_in_target)
         yield length("target_top_tvd", "TVD of the target's top", top)
         yield length("target_base_tvd", "TVD of the target's base", target.base - lateral.surface)
         if header.datum is not None:
@@ -51,7 +55,7 @@ def interpretation_columns(lateral: Lateral) -> Iterator[Column]:
         yield tvt("tvt_true", "Typewell depth taken as the truth", true_tvt)
 
 
-def segment_columns(lateral: Lateral) -> Iterator[Column]:
+def segment_columns(lateral: Lateral) -> Iterator[ExportColumn]:
     """One row a segment."""
     segments, unit = lateral.segments, lateral.header.unit
 
@@ -60,7 +64,7 @@ def segment_columns(lateral: Lateral) -> Iterator[Column]:
 
     yield _lengths(unit, "start_md", "", gather("start_md"))
     yield _lengths(unit, "end_md", "", gather("end_md"))
-    yield Column("dip", "deg", "", _segment_dips(lateral))
+    yield ExportColumn("dip", "deg", "", _segment_dips(lateral))
     yield _lengths(unit, "throw", "", gather("throw"))
     yield _lengths(unit, "horizontal_length", "", gather("length"))
     for end in ("start", "end"):
@@ -72,8 +76,10 @@ def segment_columns(lateral: Lateral) -> Iterator[Column]:
             yield _lengths(unit, f"{end}_target_top_tvd", "", lateral.target.top - surface)
 
 
-def _lengths(unit: str, name: str, description: str, feet: Floats, *, decimals: int = 3) -> Column:
-    return Column(name, unit, description, from_feet(feet, unit), decimals)
+def _lengths(
+    unit: str, name: str, description: str, feet: Floats, *, decimals: int = 3
+) -> ExportColumn:
+    return ExportColumn(name, unit, description, from_feet(feet, unit), decimals)
 
 
 def _segment_dips(lateral: Lateral) -> Floats:

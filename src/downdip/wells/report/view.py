@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from downdip.wells.io.exports import Column
+from downdip.wells.io.exports import ExportColumn
 from downdip.wells.io.units import from_feet
 from downdip.wells.report.ahead import Point
 from downdip.wells.report.along_hole import gr_panel, section_panel, tvt_panel
@@ -54,7 +54,7 @@ class View:
     controls: tuple[str, ...]
     notes: tuple[str, ...]
     conventions: str
-    readout: tuple[Column, ...]
+    readout: tuple[ExportColumn, ...]
 
 
 def prepare_view(lateral: Lateral, summary: Summary) -> View:
@@ -263,10 +263,10 @@ def _against_truth(lateral: Lateral) -> Iterator[str]:
         )
 
 
-def _readout(frame: Frame) -> Iterator[Column]:
+def _readout(frame: Frame) -> Iterator[ExportColumn]:
     columns = {column.name: column for column in interpretation_columns(frame.lateral)}
     for name, label in _READOUT.items():
         if column := columns.get(name):
             thin = frame.thin_log if name == "gr" else frame.thin
             unit = {"gAPI": "API", "deg": "°"}.get(column.unit, column.unit)
-            yield Column(label, unit, "", thin(column.values), decimals=1 if unit else 2)
+            yield ExportColumn(label, unit, "", thin(column.values), decimals=1 if unit else 2)

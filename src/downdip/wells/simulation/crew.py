@@ -14,7 +14,7 @@ _STEEPEST_CORRECTION = 0.07
 
 
 @dataclass(frozen=True, eq=False)
-class Hole:
+class DrilledHole:
     """A row a foot of hole: horizontal distance, elevation and depth below the target."""
 
     distance: Floats
@@ -29,7 +29,7 @@ def drill(
     play: Play,
     rng: np.random.Generator,
     orders: Floats | None = None,
-) -> Hole:
+) -> DrilledHole:
     """Drill ``rows`` ft along ``surface`` (a value a foot), by way of a curve of ``radius`` ft.
 
     Once landed, a number in ``orders`` (radians above level, by row) overrules the crew's choice.
@@ -64,7 +64,7 @@ def drill(
         max(rng.normal(0, 4), 0.0),
         rng.uniform(30, 120),
     )
-    return Hole(distance, z, np.interp(distance, np.arange(len(surface)), surface) - z)
+    return DrilledHole(distance, z, np.interp(distance, np.arange(len(surface)), surface) - z)
 
 
 @njit(cache=True, nogil=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from downdip.wells.model.geometry import map_distance
 from downdip.wells.model.well import Floats, Well
 
 _HANDOVER_INCLINATION = 78.0
@@ -31,12 +32,7 @@ class Curve:
     def of(cls, well: Well, rows: slice) -> "Curve":
         """The curve that these rows of a well make."""
         depth = np.maximum.accumulate(-well.z[rows])
-        return cls(depth - depth[-1], distance_away(well)[rows], well.gr[rows])
-
-
-def distance_away(well: Well) -> Floats:
-    """The horizontal distance that the hole has travelled by each row."""
-    return np.append(0, np.hypot(np.diff(well.x), np.diff(well.y)).cumsum())
+        return cls(depth - depth[-1], map_distance(well)[rows], well.gr[rows])
 
 
 def curve_rows(well: Well, wanted: NDArray[np.bool]) -> slice:

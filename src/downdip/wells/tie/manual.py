@@ -7,9 +7,9 @@ import numpy as np
 from downdip.runtime.errors import InputError
 from downdip.wells.io.header import Header
 from downdip.wells.io.units import from_feet
+from downdip.wells.model.geometry import map_distance
 from downdip.wells.model.well import Floats, Well
-from downdip.wells.tie.curve import distance_away
-from downdip.wells.tie.search import Anchor
+from downdip.wells.tie.search import TieAnchor
 
 _ROUNDING = 0.5
 """A typed depth may miss the end of a log by this many feet."""
@@ -41,12 +41,12 @@ def place_ties(well: Well, ties: Iterable[tuple[float, float]], header: Header) 
     return pins
 
 
-def anchors(well: Well, pins: Floats, last_row: int) -> list[Anchor]:
+def anchors(well: Well, pins: Floats, last_row: int) -> list[TieAnchor]:
     """What the pins say of the shift of a curve that ends on ``last_row``."""
-    away = distance_away(well)
+    away = map_distance(well)
     depth = well.z[last_row] - well.z
     return [
-        Anchor(
+        TieAnchor(
             depth=depth[row] if row <= last_row else 0,
             away=away[row],
             shift=pins[row] - depth[row],

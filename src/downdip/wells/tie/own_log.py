@@ -12,14 +12,14 @@ from scipy.ndimage import gaussian_filter1d
 
 from downdip.runtime.errors import InputError
 from downdip.wells.interpretation import TieSummary
-from downdip.wells.io.delivery import Delivery, Reference, assemble
+from downdip.wells.io.delivery import Delivery, TypewellReading, assemble
 from downdip.wells.io.header import Header
 from downdip.wells.io.log import Log
 from downdip.wells.io.survey import Survey
 from downdip.wells.model.estimate import SD_TO_P90
-from downdip.wells.model.geometry import take_rows
+from downdip.wells.model.geometry import map_distance, take_rows
 from downdip.wells.model.well import Floats, Typewell, Well
-from downdip.wells.tie.curve import curve_rows, distance_away, start_row
+from downdip.wells.tie.curve import curve_rows, start_row
 from downdip.wells.tie.manual import place_ties
 from downdip.wells.tie.tie_in import Tie
 
@@ -41,7 +41,9 @@ def deliver_alone(
     """A delivery whose typewell is blank, and only says which depths make sense."""
     tvd = survey.position[:, 2]
     blank = Typewell(np.array([tvd.min(), tvd.max() + _DEPTH_MARGIN]), np.zeros(2), NAME)
-    delivery = assemble(log, survey, Reference(blank, log.unit), datum=datum, wellhead=wellhead)
+    delivery = assemble(
+        log, survey, TypewellReading(blank, log.unit), datum=datum, wellhead=wellhead
+    )
     return replace(delivery, header=replace(delivery.header, own_reference=True))
 
 
@@ -50,7 +52,7 @@ def tie_to_itself(well: Well, ties: Iterable[tuple[float, float]], header: Heade
     curve = curve_rows(well, np.zeros(len(well.md), bool))
     first = start_row(well, curve, np.zeros(curve.stop - curve.start, bool))
     well, steep = take_rows(well, slice(first, None)), curve.stop - first - 1
-    away = distance_away(well)
+    away = map_distance(well)
     dip = _crew_dip(away, well.z, away[steep] + _LANDING_LENGTH)
     section = dip * away - well.z
     rise = np.diff(np.interp([well.md - 10, well.md + 10], well.md, section), axis=0)[0]
@@ -63,7 +65,7 @@ def tie_to_itself(well: Well, ties: Iterable[tuple[float, float]], header: Heade
         raise InputError(
             f"With no typewell, the log must cut through {header.length_text(_LEAST_SECTION)} of "
             "beds before it lands, and this one does not. Give the log of the curve section too, "
-            "or a typewell with --typewell."
+            "or a typewell with `typewell`."
         )
     known_tvt = place_ties(well, ties, header)
     if np.isfinite(known_tvt[heel]).any():

@@ -37,7 +37,7 @@ _ANCHOR_CONE = 0.3
 
 
 @dataclass(frozen=True)
-class Anchor:
+class TieAnchor:
     """A place where the user has fixed the shift, to within ``slack`` feet."""
 
     depth: float
@@ -59,7 +59,7 @@ class Correlation:
         pair: LogPair,
         reading: Reading,
         offsets: Integers,
-        anchors: Sequence[Anchor],
+        anchors: Sequence[TieAnchor],
     ) -> None:
         steps = np.arange(len(pair.depth))[:: -reading.step][::-1]
         depth = pair.depth[steps]
@@ -118,7 +118,7 @@ class Correlation:
 
 
 def correlate(
-    curve: Curve, typewell: Typewell, anchors: Sequence[Anchor] = ()
+    curve: Curve, typewell: Typewell, anchors: Sequence[TieAnchor] = ()
 ) -> Correlation | None:
     """The fine correlation, or None if the logs plainly have nothing in common."""
     pair = LogPair.of(curve, typewell)
@@ -161,7 +161,7 @@ def _worth_refining(coarse: Correlation, offsets: Integers) -> Integers:
 
 
 def _allowed(
-    depth: Floats, away: Floats, shift: Floats, anchors: Sequence[Anchor], cell: float
+    depth: Floats, away: Floats, shift: Floats, anchors: Sequence[TieAnchor], cell: float
 ) -> NDArray[np.bool]:
     """The shifts of each step that lie within a cone opening from the nearest anchor.
 

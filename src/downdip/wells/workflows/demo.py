@@ -7,7 +7,7 @@ import numpy as np
 
 from downdip.runtime.files import PathLike, refuse_overwriting, write_text
 from downdip.wells.io.delivery import read_delivery
-from downdip.wells.io.exports import Column, write_csv
+from downdip.wells.io.exports import ExportColumn, write_csv
 from downdip.wells.io.las_writer import write_las
 from downdip.wells.model.well import Well
 from downdip.wells.report.outputs import OUTPUT_NAMES, write_outputs
@@ -54,7 +54,10 @@ def write_inputs(well: Well, folder: Path) -> list[Path]:
         (log, well.name, well.md, well.gr),
         (typewell, well.typewell.name, well.typewell.tvt, well.typewell.gr),
     ):
-        curves = [Column("DEPT", "ft", "Depth", depth, 2), Column("GR", "gAPI", "Gamma ray", gr, 2)]
+        curves = [
+            ExportColumn("DEPT", "ft", "Depth", depth, 2),
+            ExportColumn("GR", "gAPI", "Gamma ray", gr, 2),
+        ]
         write_las(curves, path, well_name=name, remarks=[_REMARK])
     write_csv(_survey_columns(well), survey)
     rows = [f"{name},{depth:.1f}\n" for name, depth in well.typewell.tops.items()]
@@ -62,7 +65,7 @@ def write_inputs(well: Well, folder: Path) -> list[Path]:
     return paths
 
 
-def _survey_columns(well: Well) -> list[Column]:
+def _survey_columns(well: Well) -> list[ExportColumn]:
     last = len(well.md) - 1
     stations = np.append(np.arange(0, last, _ROWS_BETWEEN_STATIONS), last)
     # Each direction is taken over a joint of pipe, which evens out the rounding of positions.
@@ -75,4 +78,4 @@ def _survey_columns(well: Well) -> list[Column]:
         "Azimuth (deg)": np.degrees(np.arctan2(east, north)) % 360,
         "TVD (ft)": -well.z[stations],
     }
-    return [Column(name, "", "", column, 2) for name, column in values.items()]
+    return [ExportColumn(name, "", "", column, 2) for name, column in values.items()]
