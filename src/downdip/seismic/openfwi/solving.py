@@ -113,7 +113,6 @@ def solve(procedure: Procedure, shots: NDArray) -> Solution:
             velocity = polish(observation, fit.velocity, procedure.polish, limits)
             polished = observation.compare(velocity)
         verdict.require_in_range(polished.velocity)
-        error = verdict.after_polish(error, fit.misfit, polished.misfit)
         fit = fits[POLISHED] = polished
     return Solution(
         {name: each.velocity.clip(*VELOCITIES).astype(np.float32) for name, each in fits.items()},

@@ -14,7 +14,6 @@ MOST_UNEXPLAINED = 0.05
 _STRAY_CELLS, _STRAY_SHARE = 20, 0.03
 _WEIGHTS = np.array([0.666, 0.3, 0.653, 0.318, 0.331, 0.431, 0.944])
 """Of ``clues``, by least squares on the logarithm of the error: benchmarks/inversion_verdict.py."""
-_POLISH_POWER = 0.4
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class MapVerdict:
     unexplained: float
     """The share of the whitened recordings that is neither simulated by the map nor noise."""
     expected_error: float
-    """The mean absolute error in m/s of maps that behaved as this one did."""
+    """The mean absolute error in m/s of maps that behaved as this one did, before any polish."""
     physics: str = ""
     """How the solver and the source seem to differ from OpenFWI's. Empty if they do not."""
     dead_traces: int = 0
@@ -62,11 +61,6 @@ def clues(observation: Observation, fit: MapFit, movement: float) -> NDArray[np.
 
 def expected_error(found: NDArray[np.float64]) -> float:
     return float(np.exp(_WEIGHTS @ found))
-
-
-def after_polish(error: float, before: float, after: float) -> float:
-    """What ``error`` becomes when the polish lowers the misfit from ``before`` to ``after``."""
-    return error * min(after / before, 1) ** (_POLISH_POWER / 2) if before else error
 
 
 def require_explained(unexplained: float) -> None:
