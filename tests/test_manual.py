@@ -21,6 +21,7 @@ import pytest
 import downdip
 from downdip import seismic
 from downdip.cli import main
+from downdip.learning.model_folder import Model, save_model
 from downdip.wells.io.field import find_wells, read_interpreted
 from downdip.wells.model.geometry import take_rows
 from downdip.wells.recipes import find_recipe
@@ -50,7 +51,7 @@ STAND_INS = {
     "shots.sgy": ["shots.sgy", "source.sgy"],
     "survey.json": ["acquisition", "survey.json"],
     "samples": ["data", "samples"],
-    PACKAGE / "wells/weights/auto": ["model"],
+    "model": ["model"],
     PACKAGE / "seismic/weights": [f"seismic {c} model" for c in ("invert", "evaluate", "train")],
 }
 STAND_IN_FOR = {name: file for file, names in STAND_INS.items() for name in names}
@@ -71,6 +72,7 @@ def stock(tmp_path_factory):
     demo_well = next(simulate_wells(1, seed=5)).well
     write_inputs(demo_well, folder)
     write_inputs(demo_well, folder / "rig")
+    save_model(Model("auto"), folder / "model")
     maps = seismic.random_maps("CurveFault_B", 1)
     np.save(folder / "maps.npy", maps)
     np.savez(folder / "maps.npz", CurveFault_B=maps[:, 0])

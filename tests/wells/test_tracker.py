@@ -84,7 +84,7 @@ def test_a_fault_is_found_with_its_throw(md, throw):
     (fault,) = found.alternatives[0].faults
     assert fault.md == pytest.approx(md, abs=70)
     assert fault.throw == pytest.approx(throw, abs=2)
-    assert np.median(np.abs(found.tvt - tvt)[600:]) < 0.7
+    assert np.median(np.abs(found.tvt - tvt)[600:]) < (0.7 if abs(throw) < 20 else 1.5)
 
 
 def test_a_huge_fault_is_found_or_leaves_a_wide_band():

@@ -24,7 +24,7 @@ from downdip.cli.console import (
     metavar="NAME",
     default="marl",
     show_default=True,
-    help="The play: marl, limestone, faulted, clean, long or mixed.",
+    help="The play: marl, limestone, faulted, clean, long, mixed or rugged.",
 )
 @click.option("--logs", type=INPUT_FOLDER, help="Real vertical GR logs to draw the rock from.")
 @click.option("--horizons", type=INPUT_FOLDER, help="Real horizons to draw relief from.")

@@ -11,7 +11,7 @@ from downdip.runtime.errors import InputError
 from downdip.wells.advice.look_ahead import outlook_of
 from downdip.wells.controls.checks import check_controls
 from downdip.wells.controls.depths import Pair, parse_target, parse_tie
-from downdip.wells.controls.effects import STRUCTURAL, constraint, mirrored, with_given_throws
+from downdip.wells.controls.effects import STRUCTURAL, constraint, looking_back, with_given_throws
 from downdip.wells.controls.kinds import Controls
 from downdip.wells.controls.placing import place_controls
 from downdip.wells.interpretation import Control, Interpretation
@@ -127,8 +127,11 @@ def _start(
     # A copy of this well would not be recognised from a reversed piece of it. So the way back has
     # no offsets, and no stack, whose model holds its training wells.
     is_stack = find_recipe(method).needs_model
-    back = partial(estimate, constrain=constraint(mirrored(controls)))
-    back = partial(back, method="grid") if is_stack else partial(back, method=method, model=model)
+    back = partial(estimate, method=method, model=model)
+    if is_stack:
+        back = partial(estimate, method="grid", constrain=looking_back(controls))
+    elif method in SEARCHES:
+        back = partial(back, constrain=looking_back(controls))
     whole = track_back(well, tie, back)
     if whole is tie:
         return _Start(tie, tie.summary.md)

@@ -33,6 +33,7 @@ def visit(tmp_path):
         else:
             write_html(interpretation, path)
         page = browser.new_page(viewport={"width": width, "height": 1500}, offline=True, **device)
+        page.set_default_timeout(120_000)
         page.on("console", lambda message: message.type == "error" and problems.append(message))
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", note_request)

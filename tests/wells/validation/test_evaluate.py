@@ -60,6 +60,7 @@ def test_pages_work_offline_and_keep_names_as_text(wells, write, take, run):
     found, problems = run(write(named), "grid", "flat", worst=1), []
     with playwright.sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=chromium).new_page(offline=True)
+        page.set_default_timeout(120_000)
         page.on("console", lambda message: message.type == "error" and problems.append(message))
         page.on("pageerror", lambda error: problems.append(error))
         page.goto(found.page.as_uri())

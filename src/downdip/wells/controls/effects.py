@@ -47,13 +47,20 @@ def with_given_throws(found: Estimate, controls: Iterable[Control]) -> Estimate:
     return replace(found, alternatives=tuple(paths))
 
 
-def mirrored(controls: Iterable[Control]) -> list[Control]:
+def looking_back(controls: Iterable[Control]) -> Constraint:
     """The faults and dips as they are met going back up the hole, with MD negated."""
-    return [
+    mirrored = [
         replace(each, from_md=-each.to_md, to_md=-each.from_md, value=-each.value)
         for each in controls
         if each.kind in STRUCTURAL
     ]
+
+    def constrain(columns: Columns, origin: float) -> None:
+        _constrain(mirrored, columns, origin)
+        # Read backward, a crew turns before it has cause to. So any turn must count as usual.
+        columns["usual_turn"] = 1
+
+    return constrain
 
 
 def _constrain(controls: Sequence[Control], columns: Columns, origin: float) -> None:

@@ -95,6 +95,9 @@ def fold(
             held = min(max(dip, c.least_dip), c.most_dip)
             state[DIP, p] += held - dip
             state[SURFACE, p] += (c.advance - free) * held - c.throw
+            # Or the crew's failure to answer a given throw would call for a fault that undoes it.
+            for row in range(SEEN, CUE):
+                state[row, p] -= c.throw
             state[WEIGHT, p] -= np.log1p(((held - dip) / 0.01) ** 2)
     for term, factor in ((DIP, free), (EAST, free * c.east), (NORTH, free * c.north)):
         shear(state, np.int64(SURFACE), np.int64(term), f32(factor))
