@@ -46,13 +46,14 @@ class Changes(NamedTuple):
     repeat_decay: float
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+# No fastmath: with it, a kernel that was just compiled rounds unlike the same one from the cache.
+@njit(cache=True, nogil=True)
 def _add(out: Singles, factor: np.float32, source: Singles) -> None:
     for cell in range(len(out)):
         out[cell] += factor * source[cell]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _slide(source: Singles, drift: Integers, direction: float, out: Singles) -> None:
     regimes, slopes, cells = source.shape
     out[:] = _FLOOR
@@ -63,7 +64,7 @@ def _slide(source: Singles, drift: Integers, direction: float, out: Singles) -> 
             _add(into, np.float32(1), source[regime, slope, max(-by, 0) :])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _blur(row: Singles, up: float, down: float, sums: Singles) -> None:
     """Spread a row geometrically, in place: two running sums, however far it reaches."""
     rise, fall = np.float32(up), np.float32(down)
@@ -76,7 +77,7 @@ def _blur(row: Singles, up: float, down: float, sums: Singles) -> None:
         row[cell] = (sums[0, cell] - row[cell]) + sums[1, cell]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _change(
     source: Singles, changes: Changes, step: int, direction: float, work: Singles, out: Singles
 ) -> None:
@@ -127,7 +128,7 @@ def _change(
             _add(into[:-1], half, here[1:])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _weigh(belief: Singles, likelihood: Singles) -> float:
     """Multiply in the likelihood and normalise, in place. Returns the log of the total."""
     regimes, slopes, cells = belief.shape

@@ -83,7 +83,7 @@ class Dice(NamedTuple):
     uniform: Floats
 
 
-@njit(inline="always")
+@njit(cache=True, inline="always")
 def pair(i: Any, j: Any) -> int:
     """The row that holds the covariance of two terms."""
     return TERMS + max(i, j) * (max(i, j) + 1) // 2 + min(i, j)
