@@ -85,7 +85,9 @@ def test_nattier_with_no_options(shared_data, tmp_path):
     assert 20 < np.ptp((table.tvt - table.tvd)[table.md <= summary["tie"]["md"]]) < 62
 
     lateral = table[table.md > 3500]
-    assert lateral[TVT_COLUMNS].stack().between(2830, 3068).all()
+    assert lateral.tvt.between(2830, 3068).all()
+    # Past a hot streak at MD 6,670 the band may reach the shale above the limestone.
+    assert lateral[lateral.md < 6600][TVT_COLUMNS].stack().between(2830, 3068).all()
     assert (lateral.tvt_p90 - lateral.tvt_p10).median() > 18
     assert (lateral.gr - lateral.gr_predicted).abs().mean() < 5
     assert {"featureless_gr", "undecided"} & {warning["code"] for warning in summary["warnings"]}
